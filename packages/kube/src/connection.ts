@@ -1,0 +1,97 @@
+import type { Dispatcher } from "undici";
+import { ServerClock } from "./clock.ts";
+import { type Credential, Credentials } from "./credentials.ts";
+import { KubeconfigError } from "./errors.ts";
+import type { Endpoint } from "./kubeconfig.ts";
+import { type Budget, Throttle } from "./throttle.ts";
+import { exchange, openPool, type WireRequest, type WireResponse } from "./wire.ts";
+
+export interface ConnectionOptions {
+  /** Requests in flight; 32 by default. */
+  concurrency?: number;
+  /** The request budget for a server; none by default. */
+  budget?: (server: string) => Budget | undefined;
+  /** The deadline of each request; 30 s by default. */
+  requestTimeoutMs?: number;
+  /** Called for each exchange, retries included. `code` is 0 when no answer came. */
+  onResponse?: (method: string, code: number) => void;
+}
+
+/** What all identities on one endpoint share: sockets, credentials, the throttle and the server's clock. */
+export class Connection {
+  readonly endpoint: Endpoint;
+  readonly clock = new ServerClock();
+  readonly throttle: Throttle;
+  readonly concurrency: number;
+  readonly requestTimeoutMs: number;
+  /** Compression costs the server more than it saves when the bytes don't leave the machine. */
+  readonly compresses: boolean;
+  readonly #url: URL;
+  readonly #credentials: Credentials;
+  readonly #onResponse: ConnectionOptions["onResponse"];
+  #pool: { credential: Credential; opened: Promise<Dispatcher> } | undefined;
+
+  constructor(endpoint: Endpoint, options: ConnectionOptions) {
+    const { server, disableCompression } = endpoint.cluster;
+    if (!/^https?:\/\//.test(server) || !URL.canParse(server)) {
+      throw new KubeconfigError(`The server of ${endpoint.name} is "${server}". Write it as https://HOST:PORT.`);
+    }
+    this.endpoint = endpoint;
+    this.#url = new URL(server);
+    this.#credentials = new Credentials(endpoint);
+    this.#onResponse = options.onResponse;
+    this.concurrency = options.concurrency ?? 32;
+    this.requestTimeoutMs = options.requestTimeoutMs ?? 30_000;
+    this.throttle = new Throttle(this.concurrency, options.budget?.(server));
+    this.compresses = !disableCompression && !["127.0.0.1", "[::1]"].includes(this.#url.hostname);
+  }
+
+  /** One authenticated exchange. A 401 makes the next one fetch its credential again. */
+  async send(request: WireRequest): Promise<WireResponse> {
+    const credential = await this.#credentials.get();
+    const pool = await this.#poolFor(credential);
+    request.signal?.throwIfAborted();
+    const sentAt = Date.now();
+    // Like kubectl, send no credential over plain HTTP.
+    const authorization = this.#url.protocol === "https:" ? credential.authorization : undefined;
+    let code = 0;
+    try {
+      const response = await exchange(pool, this.#url.origin, {
+        ...request,
+        path: this.#url.pathname.replace(/\/$/, "") + request.path,
+        headers: { ...request.headers, authorization, "user-agent": "kubesweep" },
+      });
+      code = response.code;
+      this.clock.observe(String(response.headers.date), sentAt, response.headersAt);
+      if (code === 401) this.#credentials.reject(credential);
+      return response;
+    } finally {
+      this.#onResponse?.(request.method, code);
+    }
+  }
+
+  credential(): Promise<Credential> {
+    return this.#credentials.get();
+  }
+
+  /** Ends every request in flight. */
+  async close(): Promise<void> {
+    const pool = this.#pool;
+    this.#pool = undefined;
+    await (await pool?.opened)?.destroy();
+  }
+
+  #poolFor(credential: Credential): Promise<Dispatcher> {
+    const old = this.#pool;
+    if (old?.credential === credential) return old.opened;
+    const reusable =
+      old && sameBytes(old.credential.cert, credential.cert) && sameBytes(old.credential.ca, credential.ca);
+    if (!reusable) old?.opened.then((pool) => pool.close()).catch(() => undefined);
+    this.#pool = { credential, opened: reusable ? old.opened : openPool(this.endpoint, credential) };
+    return this.#pool.opened;
+  }
+}
+
+function sameBytes(a: Buffer | undefined, b: Buffer | undefined): boolean {
+  return a && b ? a.equals(b) : a === b;
+}
