@@ -1,0 +1,9 @@
+/** A bad flag, policy or manifest. Its message says how to mend it, and the CLI exits with 2. */
+export class InputError extends Error {
+  override readonly name: string = "InputError";
+}
+
+/** Quotes a value for a message, on one line and cut short, since it may be a pasted file or someone's annotation. */
+export function quoted(text: string): string {
+  return JSON.stringify(text.length > 80 ? `${text.slice(0, 77)}...` : text);
+}
