@@ -1,0 +1,41 @@
+import type { Json } from "./api.ts";
+import type { Client } from "./client.ts";
+import type { Discovery } from "./discovery.ts";
+import { uniqueName } from "./identities.ts";
+import { until } from "./poll.ts";
+
+export interface Extensions {
+  /** Resolves once each served version is in aggregated discovery and can be listed. Applying twice is harmless. */
+  applyCrd(crd: Json): Promise<void>;
+  /** Registers an API group with no back end, and resolves once discovery marks it stale. */
+  breakApiGroup(group: string, version?: string): Promise<void>;
+}
+
+export function extensions(client: Client, discovery: Discovery): Extensions {
+  return {
+    async applyCrd(crd) {
+      await client.apply(crd);
+      const { group, names, versions } = crd.spec;
+      for (const { name } of versions.filter((version) => version.served)) {
+        const kind = `${group}/${name}/${names.kind}`;
+        await until(`${kind} to be served`, () => client.names(kind).catch(() => false));
+      }
+    },
+
+    async breakApiGroup(group, version = "v1") {
+      const service = { namespace: "default", name: uniqueName("absent") };
+      await client.create({
+        apiVersion: "apiregistration.k8s.io/v1",
+        kind: "APIService",
+        metadata: { name: `${version}.${group}` },
+        spec: { group, version, service, groupPriorityMinimum: 100, versionPriority: 100, insecureSkipTLSVerify: true },
+      });
+      await until(`${group} to be stale`, () => isStale(discovery, group));
+    },
+  };
+}
+
+export async function isStale(discovery: Discovery, group: string): Promise<boolean> {
+  const found = (await discovery.groups()).find(({ metadata }) => metadata.name === group);
+  return found?.versions.some(({ freshness }) => freshness === "Stale") ?? false;
+}
