@@ -27,6 +27,6 @@ export function labelInteger(value: string): bigint | undefined {
   return integer < 2n ** 63n ? integer : undefined;
 }
 
-function isDnsName(text: string): boolean {
+export function isDnsName(text: string): boolean {
   return text.length <= 253 && text.split(".").every((part) => DNS_LABEL.test(part));
 }
