@@ -1,0 +1,3 @@
+export { CelError } from "./error.ts";
+export { compile, type Expression } from "./expression.ts";
+export { Withheld } from "./values.ts";
