@@ -34,6 +34,15 @@ test("leaves a separator inside a block scalar alone", () => {
   expect(values("a: |\n  x\n  ---\n  y\n---\nb: 1")).toEqual([{ a: "x\n---\ny\n" }, { b: 1 }]);
 });
 
+test("never lets an unclosed quote swallow the next document", () => {
+  expect(() => values('a: "x\n---\nb: y"\n')).toThrow("in.yaml:2:");
+});
+
+test("counts lines through a long stream", () => {
+  const lines = parseDocuments("---\na: 1\n".repeat(6000), "in.yaml").map(({ line }) => line);
+  expect(lines).toEqual(Array.from({ length: 6000 }, (_, index) => 2 * index + 2));
+});
+
 test("refuses a repeated key, in YAML and in JSON", () => {
   expect(() => values("spec:\n  selector: a\n  selector: b")).toThrow("in.yaml:3: a key is given twice");
   expect(() => values('{"spec": {"selector": "a", "selector": "b"}}')).toThrow("in.yaml:1: a key is given twice");

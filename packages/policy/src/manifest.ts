@@ -46,7 +46,7 @@ function wantedBy(value: unknown, implied: { apiVersion?: string; kind?: string 
   }
   const [valid, group = ""] = API_VERSION.exec(apiVersion) ?? [];
   if (!valid) throw fault("apiVersion must be v1 or GROUP/VERSION in lower case, as in apps/v1");
-  if (!/^[\w-]+$/.test(kind)) throw fault("kind must be one word, as in ConfigMap; check the indentation below it");
+  if (!/^[\w-]+$/.test(kind)) throw fault("kind must be one word of ASCII letters and digits, as in ConfigMap");
   const metadata = field(value, "metadata", fault) ?? {};
   if (!isMapping(metadata)) throw fault("metadata must be a mapping with a name; check its indentation");
   const name = text(metadata, "name", fault);

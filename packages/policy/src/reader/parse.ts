@@ -14,11 +14,11 @@ export interface Document extends Place {
 /** What a repeated key means, apart from those that say which object a document is: these are always refused. */
 export type RepeatedKeys = "refuse" | "last-wins";
 
-/** Characters of one document that may be parsed again for the sake of its indentation: about a second's work. */
+/** Characters of one piece that may be parsed again for the sake of its indentation: about a second's work. */
 const REPARSE_BUDGET = 30_000_000;
 const DEEP_INDENT = " ".repeat(128);
 
-/** Parses one document at a time. JSON is read as the YAML that it is. Only documents with no value are left out. */
+/** Parses a few documents at a time. JSON is read as the YAML that it is. Only documents with no value are left out. */
 export function* eachDocument(text: string, source: string, repeatedKeys: RepeatedKeys): Generator<Document> {
   for (const written of split(text, source)) {
     checkEntries(written);
@@ -53,6 +53,8 @@ function parse(written: Piece): { piece: Piece; events: Event[] } {
       const mark = error instanceof YAMLException && error.reason === "deficient indentation" && error.mark;
       if (!mark || mark.line <= lastIndented || spent > REPARSE_BUDGET) throw withoutText(error, piece);
       const lineStart = mark.position - mark.column;
+      // Indenting a separator would let an unclosed quote swallow the next document.
+      if (/^(---|\.\.\.)\s/.test(piece.text.slice(lineStart, lineStart + 4))) throw withoutText(error, piece);
       lastIndented = mark.line;
       piece = { ...piece, text: piece.text.slice(0, lineStart) + DEEP_INDENT + piece.text.slice(lineStart) };
     }

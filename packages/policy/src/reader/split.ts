@@ -7,9 +7,14 @@ export interface Piece extends Place {
 
 /** Like kubectl, and unlike YAML, this takes `---#` as a separator too. */
 const SEPARATOR = /(?:^|\n)(?:%YAML 1\.[12]\r?\n)?---(?=[\s#]|$)/g;
+/** The rest of a separator's line, where it holds no more than a comment. */
+const LINE_END = /([ \t]+(#.*)?)?\r?\n/y;
+const JSON_OBJECT = /\s*\{\s*"/y;
+/** Starting the parser costs more than a small document does, so those are parsed together up to this length. */
+const PIECE_LENGTH = 16_384;
 const [QUOTE, BACKSLASH, OPEN_BRACE, CLOSE_BRACE] = [0x22, 0x5c, 0x7b, 0x7d];
 
-/** Cuts a stream into its documents, so that only one is held in parsed form at a time. */
+/** Cuts a stream between documents, so that only a few are held in parsed form at a time. */
 export function* split(stream: string, source: string): Generator<Piece> {
   // `cat a b` leaves the second file's byte order mark at the start of a line.
   const text = stream.replace(/(^|[\n}])\uFEFF+/g, "$1");
@@ -32,9 +37,13 @@ export function placeIn({ text, source, line }: Piece, offset: number): Place {
 function* betweenSeparators(text: string): Generator<[number, number]> {
   let start = 0;
   for (const { 0: separator, index } of text.matchAll(SEPARATOR)) {
+    const next = index + separator.length;
+    const isPlain = separator === "\n---" && isAt(LINE_END, text, next);
+    const nearJson = isAt(JSON_OBJECT, text, start) || isAt(JSON_OBJECT, text, next);
+    if (isPlain && !nearJson && index - start < PIECE_LENGTH) continue;
     // The line break stays with the document before: a block scalar there ends with it.
     yield [start, separator.startsWith("\n") ? index + 1 : index];
-    start = index + separator.length;
+    start = next;
   }
   yield [start, text.length];
 }
@@ -42,7 +51,7 @@ function* betweenSeparators(text: string): Generator<[number, number]> {
 /** kubectl reads JSON objects that follow each other with no separator. Any other text stays whole. */
 function* jsonObjects(text: string, from: number, to: number): Generator<[number, number]> {
   let start = from;
-  if (/^\s*\{\s*"/.test(text.slice(from, to))) {
+  if (isAt(JSON_OBJECT, text, from)) {
     let depth = 0;
     let inString = false;
     let closed = false;
@@ -58,6 +67,11 @@ function* jsonObjects(text: string, from: number, to: number): Generator<[number
     }
   }
   yield [start, to];
+}
+
+function isAt(sticky: RegExp, text: string, index: number): boolean {
+  sticky.lastIndex = index;
+  return sticky.test(text);
 }
 
 function countLines(text: string): number {

@@ -11,6 +11,10 @@ const REASONS: [RegExp, string][] = [
   [/^nesting exceeded/, TOO_DEEP],
   [/^merge keys exceeded/, TOO_MANY_ALIASES],
   [/^duplicated mapping key/, "a key is given twice; keep one, or put --- between documents"],
+  [
+    /^end of the stream or/,
+    "not valid YAML or JSON; check the indentation, the space after each ':' and for stray text",
+  ],
   [/^tab characters/, "a tab is used to indent; use spaces"],
   [/^deficient indentation/, "close the quote or bracket above, or indent the lines that continue it"],
   [/\balias\b/, "an alias has no anchor in this document; quote a value that starts with *"],
@@ -25,7 +29,7 @@ export function withoutText(error: unknown, piece: Piece): unknown {
   if (!(error instanceof YAMLException)) return error;
   const { reason, mark } = error;
   const known = REASONS.find(([pattern]) => pattern.test(reason))?.[1];
-  const action = known ? -1 : piece.text.search(TEMPLATE_ACTION);
+  const action = piece.text.search(TEMPLATE_ACTION);
   // The parser gives no position for `name: {{ .Name }}`, which it takes for a mapping used as a key.
   if (action >= 0 && (reason.includes("complex keys") || Math.abs(action - (mark?.position ?? 0)) < 200)) {
     return errorAt(placeIn(piece, action), UNRENDERED);
