@@ -1,6 +1,6 @@
 import { parse } from "@bufbuild/cel";
 import { CelError } from "./error.ts";
-import { finishesWithin, LIMITS } from "./limits.ts";
+import { LIMITS } from "./limits.ts";
 import { expandMacros, TOO_DEEP } from "./macros.ts";
 import type { Expr } from "./tree.ts";
 
@@ -10,18 +10,17 @@ export function parseExpression(source: string): Expr {
   if (source.length > LIMITS.length) {
     throw new CelError("compile", `the expression is longer than ${LIMITS.length} characters; shorten it`);
   }
-  let tree: Expr | undefined;
+  const tree = parsed(source);
+  expandMacros(tree);
+  return tree;
+}
+
+function parsed(source: string): Expr {
   try {
-    // The parser backtracks, so nested brackets that never close can take it exponential time.
-    finishesWithin(LIMITS.evaluationMs, () => {
-      // It ends a comment only at a line break.
-      tree = parse(`${source}\n`).expr;
-    });
+    // The parser ends a comment only at a line break.
+    return parse(`${source}\n`).expr;
   } catch (error) {
     const { name, message } = error as Error;
     throw new CelError("compile", name === "RangeError" ? TOO_DEEP : message.replace("<input>:", "syntax error at "));
   }
-  if (!tree) throw new CelError("compile", "the expression takes too long to parse; check that its brackets close");
-  expandMacros(tree);
-  return tree;
 }
