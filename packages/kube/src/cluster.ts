@@ -73,7 +73,7 @@ export class Cluster {
 
   /** Remembers an answer for a minute, for this identity. A failure, or what `keep` refuses, is never remembered. */
   cached<T>(name: string, load: () => Promise<T>, keep: (value: T) => boolean = () => true): Promise<T> {
-    const key = this.#keyOf(name);
+    const key = `${name}\n${this.impersonated ?? ""}`;
     const known = this.#cache.get(key);
     if (known) return known as Promise<T>;
     const loading = load();
@@ -85,14 +85,9 @@ export class Cluster {
     return loading;
   }
 
-  /** Drops what `cached` remembers for this identity under names that start with `prefix`. */
-  forget(prefix = ""): void {
-    const start = this.#keyOf(prefix);
-    for (const key of [...this.#cache.keys()]) if (key.startsWith(start)) this.#cache.delete(key);
-  }
-
-  #keyOf(name: string): string {
-    return `${this.impersonated ?? ""}\n${name}`;
+  /** Drops what `cached` remembers under names that start with `prefix`, for every identity. */
+  forget(prefix: string): void {
+    for (const key of [...this.#cache.keys()]) if (key.startsWith(prefix)) this.#cache.delete(key);
   }
 }
 

@@ -6,8 +6,10 @@ import type { Endpoint } from "./kubeconfig.ts";
 import { type Budget, Throttle } from "./throttle.ts";
 import { exchange, openPool, type WireRequest, type WireResponse } from "./wire.ts";
 
+export const DEFAULT_CONCURRENCY = 32;
+
 export interface ConnectionOptions {
-  /** Requests in flight; 32 by default. */
+  /** Requests in flight. */
   concurrency?: number;
   /** The request budget for a server; none by default. */
   budget?: (server: string) => Budget | undefined;
@@ -40,7 +42,7 @@ export class Connection {
     this.#url = new URL(server);
     this.#credentials = new Credentials(endpoint);
     this.#onResponse = options.onResponse;
-    this.concurrency = options.concurrency ?? 32;
+    this.concurrency = options.concurrency ?? DEFAULT_CONCURRENCY;
     this.requestTimeoutMs = options.requestTimeoutMs ?? 30_000;
     this.throttle = new Throttle(this.concurrency, options.budget?.(server));
     this.compresses = !disableCompression && !["127.0.0.1", "[::1]"].includes(this.#url.hostname);

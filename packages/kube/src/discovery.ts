@@ -44,12 +44,16 @@ const METRICS_GROUP = /(^|\.)metrics\.k8s\.io$/;
 
 /** What the cluster serves. Cached for a minute, unless a group is broken or `fresh` is set. */
 export function loadCatalog(cluster: Cluster, { fresh = false }: { fresh?: boolean } = {}): Promise<Catalog> {
-  if (fresh) cluster.forget("catalog");
+  if (fresh) forgetCatalog(cluster);
   return cluster.cached(
     "catalog",
     () => fetchCatalog(cluster),
     (catalog) => catalog.brokenGroups.length === 0,
   );
+}
+
+export function forgetCatalog(cluster: Cluster): void {
+  cluster.forget("catalog");
 }
 
 export function resourceOf(catalog: Catalog, { group, kind }: GroupKind): ServedResource | undefined {

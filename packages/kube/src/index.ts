@@ -1,11 +1,21 @@
 export { Cluster, type ClusterOptions, Clusters } from "./cluster.ts";
-export { type Catalog, findResource, loadCatalog, resourceOf, type ServedResource } from "./discovery.ts";
+export { DEFAULT_CONCURRENCY } from "./connection.ts";
+export {
+  type Catalog,
+  findResource,
+  forgetCatalog,
+  loadCatalog,
+  resourceOf,
+  type ServedResource,
+} from "./discovery.ts";
 export { ApiError, ClusterError, hasCode, KubeconfigError } from "./errors.ts";
 export { type EventDetails, postEvent } from "./events.ts";
+export { exportKubeconfig } from "./export-kubeconfig.ts";
 export { type ListOptions, listAll, listPages } from "./list.ts";
 export * from "./object.ts";
 export { nameSelector } from "./path.ts";
 export { forgetGrants, type Grant, grantFor } from "./permissions.ts";
 export * from "./resources.ts";
 export { BUDGET_SLACK_MS, type Budget, localBudget } from "./throttle.ts";
-export { createObject, type DeleteOptions, deleteObject, getObject, patchObject } from "./verbs.ts";
+export { createObject, type DeleteOptions, deleteObject, getObject, patchObject, writeStatus } from "./verbs.ts";
+export { type Observer, observe } from "./watch.ts";

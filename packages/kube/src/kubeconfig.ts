@@ -31,6 +31,7 @@ interface ConfigFile {
   content: RawEntry;
 }
 
+const IN_CLUSTER = "in-cluster";
 const SERVICE_ACCOUNT = "/var/run/secrets/kubernetes.io/serviceaccount";
 
 /** Merges as kubectl does: missing files are skipped, and the first file to set a name or the current context wins. */
@@ -40,7 +41,9 @@ export async function loadEndpoint(options: KubeconfigOptions = {}): Promise<End
   const files = await Promise.all(paths.map(readConfigFile));
   const name: string | undefined =
     options.context ?? files.map((file) => file.content["current-context"]).find(Boolean);
-  if (name !== undefined) return resolveContext(files, name);
+  if (name !== undefined && (name !== IN_CLUSTER || files.length > 0)) {
+    return resolveContext(files, name);
+  }
   if (process.env.KUBERNETES_SERVICE_HOST && existsSync(`${SERVICE_ACCOUNT}/token`)) return inCluster();
   throw new KubeconfigError(
     files.length > 0
@@ -116,7 +119,7 @@ function find<T>(files: ConfigFile[], section: Section, name: string, parse: (en
 
 async function inCluster(): Promise<Endpoint> {
   const { KUBERNETES_SERVICE_HOST: host = "", KUBERNETES_SERVICE_PORT: port = "443" } = process.env;
-  const name = "in-cluster";
+  const name = IN_CLUSTER;
   const server = `https://${host.includes(":") ? `[${host}]` : host}:${port}`;
   return {
     name,

@@ -21,7 +21,11 @@ export async function grantFor(cluster: Cluster, verb: string, resource: Resourc
 
 /** After a denial, so that a grant made since is seen at once. */
 export function forgetGrants(cluster: Cluster): void {
-  cluster.forget("grants/");
+  cluster.forget(cacheName(cluster, ""));
+}
+
+function cacheName({ impersonated = "" }: Cluster, question: string): string {
+  return `grants/${impersonated}/${question}`;
 }
 
 function covers(rule: V1ResourceRule, verb: string, { group, plural }: Resource): boolean {
@@ -32,7 +36,7 @@ function covers(rule: V1ResourceRule, verb: string, { group, plural }: Resource)
 
 function reviewRules(cluster: Cluster, namespace = "*"): Promise<NonNullable<V1SelfSubjectRulesReview["status"]>> {
   // The review rejects an empty namespace. No RoleBinding lives in "*", which leaves the cluster-wide grants.
-  return cluster.cached(`grants/${namespace}`, async () => {
+  return cluster.cached(cacheName(cluster, namespace), async () => {
     const { value } = await cluster.request<V1SelfSubjectRulesReview>({
       method: "POST",
       path: `${REVIEWS}/selfsubjectrulesreviews`,
@@ -44,7 +48,7 @@ function reviewRules(cluster: Cluster, namespace = "*"): Promise<NonNullable<V1S
 
 function reviewAccess(cluster: Cluster, verb: string, resource: Resource, namespace?: string): Promise<boolean> {
   const resourceAttributes = { verb, group: resource.group, resource: resource.plural, namespace };
-  return cluster.cached(`grants/${JSON.stringify(resourceAttributes)}`, async () => {
+  return cluster.cached(cacheName(cluster, JSON.stringify(resourceAttributes)), async () => {
     const { value } = await cluster.request<V1SelfSubjectAccessReview>({
       method: "POST",
       path: `${REVIEWS}/selfsubjectaccessreviews`,

@@ -1,6 +1,7 @@
 import type { Cluster } from "./cluster.ts";
 import { ApiError, hasCode, provesAbsent } from "./errors.ts";
 import { typed } from "./list.ts";
+import { mergePatch } from "./merge-patch.ts";
 import type { KubeObject, ObjectName, Resource } from "./object.ts";
 import { collectionPath, objectPath, withQuery } from "./path.ts";
 
@@ -84,4 +85,23 @@ export async function patchObject(
   const path = objectPath(resource, name) + (subresource ? `/${subresource}` : "");
   const contentType = "application/merge-patch+json";
   return (await cluster.request<KubeObject>({ method: "PATCH", path, contentType, body: patch })).value;
+}
+
+/** Replaces the status of this version of an object, unless it is already so. A 409 means that the object has changed. */
+export async function writeStatus<T extends KubeObject>(
+  cluster: Cluster,
+  resource: Resource,
+  object: T,
+  status: object,
+): Promise<T> {
+  const changes = mergePatch(object.status as object | undefined, status);
+  if (!changes) return object;
+  const { metadata } = object;
+  return (await patchObject(
+    cluster,
+    resource,
+    metadata,
+    { metadata: { resourceVersion: metadata.resourceVersion }, status: changes },
+    "status",
+  )) as T;
 }
