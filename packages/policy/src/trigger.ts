@@ -1,0 +1,41 @@
+import { parseDuration } from "./duration.ts";
+import { InputError } from "./input-error.ts";
+import { namesKinds } from "./needs.ts";
+import type { Policy } from "./schema.ts";
+
+export async function checkTrigger(policy: Policy): Promise<void> {
+  const { rule, schedule, timeZone, every, watch } = policy;
+  const triggers = [schedule, every, watch].filter(Boolean).length;
+  if (triggers > 1) throw new InputError("Set only one of schedule, every and watch.");
+  if (triggers > 0 && rule === "prune") {
+    throw new InputError("prune has no trigger, because a stored manifest goes stale. Run it after each deploy.");
+  }
+  if (watch && rule === "unused") {
+    throw new InputError(
+      "unused can't be watched, because nothing changes on an object that falls out of use. Set every.",
+    );
+  }
+  if (watch && policy.confinedTo && rule !== "pods" && !namesKinds(policy)) {
+    throw new InputError("A SweepPolicy with watch must name its kinds, without patterns.");
+  }
+  if (every !== undefined && parseDuration(every) < 1000) throw new InputError("every must be 1s or more.");
+  if (timeZone !== undefined && schedule === undefined) throw new InputError("timeZone needs a schedule.");
+  if (schedule !== undefined) await nextOccurrence(schedule, timeZone, Date.now());
+}
+
+/** When a cron schedule next fires after `after`, in epoch milliseconds. */
+export async function nextOccurrence(schedule: string, timeZone = "UTC", after: number): Promise<number> {
+  try {
+    new Intl.DateTimeFormat("en", { timeZone });
+  } catch {
+    throw new InputError(`timeZone: ${JSON.stringify(timeZone)} is not an IANA time zone, such as Europe/Paris.`);
+  }
+  const { CronExpressionParser } = await import("cron-parser");
+  try {
+    // The library also takes fewer fields, and a sixth for seconds. Neither means what it does in a CronJob.
+    if (!/^\s*(@\w+|\S+(\s+\S+){4})\s*$/.test(schedule)) throw new Error("it needs five fields");
+    return CronExpressionParser.parse(schedule.trim(), { tz: timeZone, currentDate: after }).next().getTime();
+  } catch (error) {
+    throw new InputError(`schedule: ${(error as Error).message}. Write it as for a CronJob, such as "0 3 * * *".`);
+  }
+}
