@@ -1,0 +1,18 @@
+import type { Guard } from "../context.ts";
+
+const SYSTEM = new Set(["kube-system", "kube-public", "kube-node-lease"]);
+
+/** What the cluster, or kubesweep itself, runs on. */
+export const systemNamespace: Guard = {
+  reason: "system-namespace",
+  keeps({ apiVersion, kind, metadata: { namespace, name } }, { policy, wanted, ownNamespace }) {
+    const isSystem = (candidate: string): boolean => SYSTEM.has(candidate) || candidate === ownNamespace;
+    if (apiVersion === "v1" && kind === "Namespace") {
+      return isSystem(name) || name === "default" ? { message: "a system namespace" } : undefined;
+    }
+    if (namespace === undefined || !isSystem(namespace)) return undefined;
+    if (policy.directive || policy.namespaces?.includes(namespace) || wanted.namespaces.has(namespace))
+      return undefined;
+    return { message: `in the system namespace ${namespace}`, liftedBy: `-n ${namespace}` };
+  },
+};

@@ -1,0 +1,161 @@
+import QuickLRU from "quick-lru";
+import { RunStateError } from "../run/errors.ts";
+import { type Counts, hasEnded, isSettled, noCounts } from "../run/report.ts";
+import { type Entry, overrules, type Run, type Task, type Work } from "../run/run.ts";
+import { type RunStore, surplusRuns } from "../run/store.ts";
+import type { History } from "./history.ts";
+
+interface Slot {
+  run: Run;
+  tasks: Map<number, { work: Work; attempt: number }>;
+  entries: Map<string, Entry>;
+  counts: Counts;
+  data: Map<string, unknown>;
+  listeners: Set<() => void>;
+  /** The last write to the history, once the run has set out to delete. */
+  recorded?: Promise<void>;
+}
+
+/** This process's runs in memory, and behind them the history that earlier processes left. */
+export class LocalStore implements RunStore {
+  readonly mayBeAway = false;
+  readonly #slots = new Map<string, Slot>();
+  readonly #seen = new QuickLRU<string, true>({ maxSize: 100_000 });
+  readonly #history: History;
+
+  constructor(history: History) {
+    this.#history = history;
+  }
+
+  async create(run: Run, work: Work[], data: Record<string, unknown>): Promise<boolean> {
+    if (this.#slots.has(run.id)) return false;
+    const empty = { entries: new Map(), counts: noCounts(), listeners: new Set<() => void>() };
+    this.#slots.set(run.id, { run, tasks: indexed(work), data: new Map(Object.entries(data)), ...empty });
+    return true;
+  }
+
+  async get(id: string): Promise<Run | undefined> {
+    const slot = this.#slots.get(id);
+    // Whoever sees that a run has ended may exit at once.
+    if (slot && hasEnded(slot.run.state)) await slot.recorded;
+    return slot?.run ?? (await this.#history.read(id))?.run;
+  }
+
+  async list({ policy, limit }: { policy?: string; limit?: number } = {}): Promise<Run[]> {
+    const earlier = (await this.#history.list()).filter(({ id }) => !this.#slots.has(id));
+    return [...earlier, ...[...this.#slots.values()].map(({ run }) => run)]
+      .filter((run) => policy === undefined || run.policy.name === policy)
+      .sort((a, b) => b.requestedAt - a.requestedAt)
+      .slice(0, limit);
+  }
+
+  async update(run: Run, work?: Work[]): Promise<boolean> {
+    const slot = this.#slots.get(run.id);
+    if (!slot) throw new RunStateError(`Run ${run.id} belongs to another process. Stop it there, with Ctrl-C.`);
+    if (slot.run.revision !== run.revision - 1) return false;
+    slot.run = run;
+    if (work) slot.tasks = indexed(work);
+    if (slot.recorded ? hasEnded(run.state) : run.stage === "sweep") this.#record(slot);
+    if (hasEnded(run.state)) this.#release(slot);
+    if (isSettled(run.state)) for (const listener of slot.listeners) listener();
+    return true;
+  }
+
+  async remove(id: string): Promise<void> {
+    this.#slots.delete(id);
+    await this.#history.remove(id);
+  }
+
+  changed(id: string, ms: number): Promise<void> {
+    const slot = this.#slots.get(id);
+    return new Promise((resolve) => {
+      const wake = (): void => {
+        clearTimeout(timer);
+        slot?.listeners.delete(wake);
+        resolve();
+      };
+      const timer = setTimeout(wake, slot && isSettled(slot.run.state) ? 0 : ms);
+      slot?.listeners.add(wake);
+    });
+  }
+
+  async pending(id: string): Promise<Task[]> {
+    const slot = this.#slots.get(id);
+    if (!slot) return [];
+    return [...slot.tasks].map(([index, { work }]) => ({ runId: id, step: slot.run.step, index, stage: work.stage }));
+  }
+
+  async claim(task: Task): Promise<{ work: Work; attempt: number } | undefined> {
+    const pending = this.#at(task)?.tasks.get(task.index);
+    return pending && { work: pending.work, attempt: ++pending.attempt };
+  }
+
+  async complete(task: Task): Promise<number | undefined> {
+    const tasks = this.#at(task)?.tasks;
+    tasks?.delete(task.index);
+    return tasks?.size;
+  }
+
+  async dropUnclaimed(step: Pick<Task, "runId" | "step">): Promise<number | undefined> {
+    const tasks = this.#at(step)?.tasks;
+    for (const [index, { attempt }] of tasks ?? []) if (attempt === 0) tasks?.delete(index);
+    return tasks?.size;
+  }
+
+  async putEntries(task: Task, entries: Entry[]): Promise<void> {
+    const slot = this.#at(task);
+    if (!slot) return;
+    for (const entry of entries) {
+      const previous = slot.entries.get(entry.uid)?.outcome;
+      if (!overrules(entry.outcome, previous)) continue;
+      if (previous) slot.counts[previous]--;
+      slot.counts[entry.outcome]++;
+      slot.entries.set(entry.uid, entry);
+    }
+  }
+
+  async entries(id: string, uids?: string[]): Promise<Entry[]> {
+    const entries =
+      this.#slots.get(id)?.entries ?? new Map((await this.#history.entries(id)).map((entry) => [entry.uid, entry]));
+    return uids ? uids.flatMap((uid) => entries.get(uid) ?? []) : [...entries.values()];
+  }
+
+  async counts(id: string): Promise<Counts> {
+    return { ...((this.#slots.get(id) ?? (await this.#history.read(id)))?.counts ?? noCounts()) };
+  }
+
+  async putData(task: Task, name: string, value: unknown): Promise<void> {
+    this.#at(task)?.data.set(name, value);
+  }
+
+  async data<T>(id: string, names: string[]): Promise<(T | undefined)[]> {
+    return names.map((name) => this.#slots.get(id)?.data.get(name) as T | undefined);
+  }
+
+  async firstTime(key: string, ms: number): Promise<boolean> {
+    if (this.#seen.has(key)) return false;
+    this.#seen.set(key, true, { maxAge: ms });
+    return true;
+  }
+
+  #at({ runId, step }: Pick<Task, "runId" | "step">): Slot | undefined {
+    const slot = this.#slots.get(runId);
+    return slot?.run.step === step ? slot : undefined;
+  }
+
+  /** The history is a convenience: a run without backups must work where nothing can be written. */
+  #record(slot: Slot): void {
+    const write = (): Promise<void> => this.#history.write(slot.run, slot.counts, [...slot.entries.values()]);
+    slot.recorded = (slot.recorded ?? Promise.resolve()).then(write).catch(() => undefined);
+  }
+
+  #release(slot: Slot): void {
+    slot.data.clear();
+    const runs = [...this.#slots.values()].map(({ run }) => run);
+    for (const { id } of surplusRuns(runs, slot.run.policy.name)) this.#slots.delete(id);
+  }
+}
+
+function indexed(work: Work[]): Slot["tasks"] {
+  return new Map(work.map((piece, index) => [index, { work: piece, attempt: 0 }]));
+}

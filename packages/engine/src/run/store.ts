@@ -1,0 +1,60 @@
+import { type Counts, hasEnded } from "./report.ts";
+import type { Entry, Run, Task, Work } from "./run.ts";
+
+const RUNS_KEPT_PER_POLICY = 20;
+export const RETENTION_MS = 7 * 24 * 3_600_000;
+/** However many runs end at once, whoever waits for one has this long to fetch its report. */
+export const COLLECT_WITHIN_MS = 10_000;
+
+/** The runs that a store should drop, now that one of `policy` has ended. */
+export function surplusRuns(runs: Run[], policy: string): Run[] {
+  const endedAt = (run: Run): number => run.finishedAt ?? run.requestedAt;
+  const ended = runs.filter(({ state }) => hasEnded(state)).sort((a, b) => endedAt(b) - endedAt(a));
+  const overCount = new Set(ended.filter((run) => run.policy.name === policy).slice(RUNS_KEPT_PER_POLICY));
+  return ended.filter((run) => Date.now() - endedAt(run) > (overCount.has(run) ? COLLECT_WITHIN_MS : RETENTION_MS));
+}
+
+/**
+ * Where runs live. Each method is atomic. One that takes a task does nothing unless the run is still at that task's
+ * step, so a task that is executed late or twice can't undo what came after it.
+ */
+export interface RunStore {
+  /** It is reached over a network, so an error from it may pass. */
+  readonly mayBeAway: boolean;
+
+  /** False if the id is taken. */
+  create(run: Run, work: Work[], data: Record<string, unknown>): Promise<boolean>;
+  get(id: string): Promise<Run | undefined>;
+  /** Newest first. */
+  list(query?: { policy?: string; limit?: number }): Promise<Run[]>;
+  /**
+   * Stores `run` if the stored one is at the revision before. `work` replaces the pending tasks. A run that has ended
+   * loses its data, and the oldest ended runs of its policy are dropped.
+   */
+  update(run: Run, work?: Work[]): Promise<boolean>;
+  remove(id: string): Promise<void>;
+  /** Resolves when the run may have changed, and after `ms` at the latest. */
+  changed(id: string, ms: number): Promise<void>;
+
+  pending(id: string): Promise<Task[]>;
+  /** Begins a pending task, and counts how often it has been begun. */
+  claim(task: Task): Promise<{ work: Work; attempt: number } | undefined>;
+  /** Returns how many tasks the step still waits for. */
+  complete(task: Task): Promise<number | undefined>;
+  /** Drops the tasks that nobody has begun, and returns how many are left. */
+  dropUnclaimed(step: Pick<Task, "runId" | "step">): Promise<number | undefined>;
+
+  /** By UID, where the new outcome `overrules` the stored one. */
+  putEntries(task: Task, entries: Entry[]): Promise<void>;
+  /** All of them, or those of `uids`. */
+  entries(id: string, uids?: string[]): Promise<Entry[]>;
+  /** Entries by their present outcome. */
+  counts(id: string): Promise<Counts>;
+
+  /** What one stage leaves for a later one. */
+  putData(task: Task, name: string, value: unknown): Promise<void>;
+  data<T>(id: string, names: string[]): Promise<(T | undefined)[]>;
+
+  /** True for the first caller with this key, until `ms` have passed. */
+  firstTime(key: string, ms: number): Promise<boolean>;
+}

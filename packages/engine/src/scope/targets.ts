@@ -1,0 +1,71 @@
+import { grantFor, listAll, NAMESPACES, type Resource } from "@kubesweep/kube";
+import { isPattern } from "@kubesweep/policy";
+import type { Inquiry, Target } from "../context.ts";
+import { coversNamespace, FEW_NAMESPACES, literalNamespaces } from "./namespaces.ts";
+
+/** One kind to search, before permissions are known. */
+export interface Search extends Pick<Target, "resource" | "selector" | "fieldSelector"> {
+  /** Exactly these, in place of the policy's. */
+  namespaces?: string[];
+}
+
+export interface Reach {
+  targets: Target[];
+  /** Set when some of the search is forbidden: where, if that is one namespace. */
+  denied?: { namespace?: string };
+}
+
+/** Turns searches into the lists that this identity may make and delete from. */
+export function reachFinder(inquiry: Inquiry): (search: Search) => Promise<Reach> {
+  const { cluster, policy, rule, request } = inquiry;
+  const single = request.narrow?.namespace ?? rule.namespace;
+  const namespaces = single === undefined ? policy.namespaces : [single];
+  const literals = literalNamespaces(namespaces).filter((namespace) => coversNamespace(policy, namespace));
+  const open = namespaces?.some(isPattern) ?? true;
+  let expanded: Promise<string[] | undefined> | undefined;
+
+  async function permitted({ namespaces: _, ...search }: Search, namespace?: string): Promise<Target | undefined> {
+    const grant = (verb: string) => grantFor(cluster, verb, search.resource, namespace);
+    const list = await grant("list");
+    if (list !== true && list.length === 0) return undefined;
+    const act = await grant(inquiry.verb);
+    const names = list === true ? act : list.filter((name) => act === true || act.includes(name));
+    if (names !== true && names.length === 0) return undefined;
+    const limited = names === true ? {} : { names, listByName: list !== true };
+    const { group, version, kind, plural, namespaced } = search.resource;
+    const resource: Resource = { group, version, kind, plural, namespaced };
+    return { ...search, resource, namespace, ...limited, canGet: (await grant("get")) === true };
+  }
+
+  async function inEach(search: Search, each: (string | undefined)[]): Promise<Reach> {
+    const found = await Promise.all(each.map((namespace) => permitted(search, namespace)));
+    const targets = found.filter((target) => target !== undefined);
+    return targets.length === each.length
+      ? { targets }
+      : { targets, denied: { namespace: each[found.indexOf(undefined)] } };
+  }
+
+  async function listNamespaces(): Promise<string[] | undefined> {
+    if ((await grantFor(cluster, "list", NAMESPACES)) !== true) return undefined;
+    const all = await listAll(cluster, NAMESPACES, { metadataOnly: true, signal: inquiry.signal });
+    return all.map(({ metadata }) => metadata.name).filter((namespace) => coversNamespace(policy, namespace));
+  }
+
+  return async (search) => {
+    if (!search.resource.namespaced) return inEach(search, [undefined]);
+    if (search.namespaces?.length) {
+      return inEach(
+        search,
+        [...new Set(search.namespaces)].filter((namespace) => coversNamespace(policy, namespace)),
+      );
+    }
+    if (!open && literals.length <= FEW_NAMESPACES) return inEach(search, literals);
+    const wide = await permitted(search);
+    if (wide && !wide.names) return { targets: [wide] };
+    if (!open) return inEach(search, literals);
+    expanded ??= listNamespaces();
+    const all = await expanded;
+    if (all) return inEach(search, all);
+    return { targets: wide ? [wide] : (await inEach(search, literals)).targets, denied: {} };
+  };
+}

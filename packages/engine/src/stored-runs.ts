@@ -1,0 +1,78 @@
+import { createHash } from "node:crypto";
+import { InputError, type PolicyInput, parsePolicy } from "@kubesweep/policy";
+import { RunStateError } from "./run/errors.ts";
+import { approveRun, newRunId, requireRun, startRun, stopRun } from "./run/machine.ts";
+import { isSettled, type Report } from "./run/report.ts";
+import { Reporter } from "./run/reporter.ts";
+import type { Task } from "./run/run.ts";
+import type { RunStore } from "./run/store.ts";
+import type { ReportQuery, Runs, Submission, SubmitOptions } from "./runs.ts";
+import type { Explanation, Question, Restoration, RestoreOptions } from "./undo/answers.ts";
+
+const RUNS_LISTED = 100;
+
+/** `Runs` over a store. A runner adds how tasks get executed, and the two calls that need a cluster. */
+export abstract class StoredRuns implements Runs {
+  protected readonly store: RunStore;
+  readonly #reporter: Reporter;
+
+  constructor(store: RunStore) {
+    this.store = store;
+    this.#reporter = new Reporter(store);
+  }
+
+  protected abstract dispatch(tasks: Task[]): Promise<void>;
+  abstract restore(id: string, options?: RestoreOptions): Promise<Restoration>;
+  abstract explain(question: Question): Promise<Explanation>;
+  abstract close(): Promise<void>;
+
+  async submit(input: PolicyInput, options: SubmitOptions & { requestedAt?: number } = {}): Promise<Submission> {
+    const { idempotencyKey, requestedBy = "unknown", requestedAt = Date.now() } = options;
+    const policy = await parsePolicy(input);
+    if (!policy.action) throw new InputError("The policy needs an action: report, approve or delete.");
+    if (policy.suspend) throw new InputError(`The policy ${policy.name} is suspended. Remove suspend to run it.`);
+    const contexts = policy.clusters?.length ? [...new Set(policy.clusters)] : [undefined];
+    // The key is the id, so it is remembered for exactly as long as its run.
+    const runs = contexts.map((context, index) => ({
+      id: idempotencyKey === undefined ? newRunId() : digest([idempotencyKey, index]).slice(0, 16),
+      context,
+    }));
+    const fingerprint = idempotencyKey === undefined ? undefined : digest(policy);
+    for (const { id, context } of runs) {
+      const tasks = await startRun(this.store, { id, policy, context, requestedBy, requestedAt, fingerprint });
+      if (tasks.length === 0 && (await this.store.get(id))?.fingerprint !== fingerprint) {
+        throw new RunStateError("That idempotency key was used for another policy. Use a new key.");
+      }
+      await this.dispatch(tasks);
+    }
+    const ids = runs.map(({ id }) => id);
+    return { id: ids[0] as string, ids };
+  }
+
+  async get(id: string, query: ReportQuery = {}): Promise<Report> {
+    const deadline = performance.now() + (query.waitMs ?? 0);
+    for (;;) {
+      const run = await requireRun(this.store, id);
+      const left = deadline - performance.now();
+      if (isSettled(run.state) || left <= 0) return this.#reporter.report(run, query);
+      await this.store.changed(id, left);
+    }
+  }
+
+  async list({ policy, limit = RUNS_LISTED }: { policy?: string; limit?: number } = {}): Promise<Report[]> {
+    const runs = await this.store.list({ policy, limit });
+    return Promise.all(runs.map((run) => this.#reporter.report(run, { limit: 0 })));
+  }
+
+  async approve(id: string): Promise<void> {
+    await this.dispatch(await approveRun(this.store, id));
+  }
+
+  async cancel(id: string): Promise<void> {
+    await stopRun(this.store, id, "cancelled", { reason: "cancelled", message: "The run was cancelled." });
+  }
+}
+
+function digest(value: unknown): string {
+  return createHash("sha256").update(JSON.stringify(value)).digest("hex");
+}
