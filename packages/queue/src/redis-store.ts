@@ -1,0 +1,162 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import {
+  COLLECT_WITHIN_MS,
+  type Counts,
+  type Entry,
+  hasEnded,
+  isSettled,
+  noCounts,
+  OUTCOMES,
+  overrules,
+  RUN_FORMAT,
+  type Run,
+  type RunStore,
+  type Stage,
+  surplusRuns,
+  type Task,
+  type Work,
+} from "@kubesweep/engine";
+import type { Redis } from "ioredis";
+import { key } from "./redis.ts";
+import * as lua from "./run-scripts.ts";
+
+const POLL_MS = 20;
+/** Redis serves nobody else while a script runs. */
+const ENTRIES_PER_SCRIPT = 1000;
+
+const REFUSED_CHANGES = OUTCOMES.flatMap((next) =>
+  OUTCOMES.filter((previous) => !overrules(next, previous)).map((previous) => `${next}<${previous}`),
+).join(" ");
+
+export class RedisStore implements RunStore {
+  readonly mayBeAway = true;
+  readonly #redis: Redis;
+  readonly #onSettled: (run: Run) => Promise<void>;
+
+  /** `onSettled` is called in the one process that held or ended the run. */
+  constructor(redis: Redis, onSettled: (run: Run) => Promise<void>) {
+    this.#redis = redis;
+    this.#onSettled = onSettled;
+  }
+
+  create(run: Run, work: Work[], data: Record<string, unknown>): Promise<boolean> {
+    return this.#write(run, work, data);
+  }
+
+  async get(id: string): Promise<Run | undefined> {
+    const json = await this.#redis.hget(lua.runKey(id, "run"), "json");
+    const run: Run | undefined = json ? JSON.parse(json) : undefined;
+    if (run && run.format !== RUN_FORMAT)
+      throw new Error(`run ${id} has format ${run.format}, which needs a newer kubesweep`);
+    return run;
+  }
+
+  async list({ policy, limit = 0 }: { policy?: string; limit?: number } = {}): Promise<Run[]> {
+    return this.#getAll(
+      await this.#redis.zrevrange(policy === undefined ? lua.ALL_RUNS : lua.policyIndex(policy), 0, limit - 1),
+    );
+  }
+
+  /** Runs that are under way or held. */
+  async unfinished(): Promise<Run[]> {
+    const ids = await this.#redis.smembers(lua.UNFINISHED_RUNS);
+    const runs = await this.#getAll(ids);
+    const expired = ids.filter((id) => !runs.some((run) => run.id === id));
+    if (expired.length > 0) await this.#redis.srem(lua.UNFINISHED_RUNS, expired);
+    return runs;
+  }
+
+  async update(run: Run, work: Work[] = []): Promise<boolean> {
+    if (!(await this.#write(run, work, {}))) return false;
+    if (isSettled(run.state) && (hasEnded(run.state) || !run.ending)) await this.#onSettled(run);
+    if (hasEnded(run.state)) {
+      await this.#trim(run.policy.name);
+      setTimeout(() => this.#trim(run.policy.name).catch(() => undefined), COLLECT_WITHIN_MS + 100).unref();
+    }
+    return true;
+  }
+
+  async remove(id: string): Promise<void> {
+    const run = await this.get(id);
+    if (!run) return;
+    const removal = this.#redis.multi().unlink(lua.runKeys(id)).srem(lua.UNFINISHED_RUNS, id);
+    await removal.zrem(lua.ALL_RUNS, id).zrem(lua.policyIndex(run.policy.name), id).exec();
+  }
+
+  changed(_: string, ms: number): Promise<void> {
+    return sleep(Math.min(ms, POLL_MS));
+  }
+
+  async pending(runId: string): Promise<Task[]> {
+    const [step, stage, indexes] = await lua.pendingTasks(this.#redis, lua.runKeys(runId));
+    return indexes.map((index) => ({ runId, step: Number(step), index: Number(index), stage: stage as Stage }));
+  }
+
+  async claim({ runId, step, index }: Task): Promise<{ work: Work; attempt: number } | undefined> {
+    const claim = await lua.claimTask(this.#redis, lua.runKeys(runId), [step, index]);
+    return claim ? { work: JSON.parse(claim[0]), attempt: claim[1] } : undefined;
+  }
+
+  async complete({ runId, step, index }: Task): Promise<number | undefined> {
+    return (await lua.completeTask(this.#redis, lua.runKeys(runId), [step, index])) ?? undefined;
+  }
+
+  async dropUnclaimed({ runId, step }: Pick<Task, "runId" | "step">): Promise<number | undefined> {
+    return (await lua.dropUnclaimed(this.#redis, lua.runKeys(runId), [step])) ?? undefined;
+  }
+
+  async putEntries({ runId, step }: Task, entries: Entry[]): Promise<void> {
+    for (let from = 0; from < entries.length; from += ENTRIES_PER_SCRIPT) {
+      const pairs = entries
+        .slice(from, from + ENTRIES_PER_SCRIPT)
+        .flatMap(({ outcome, ...rest }) => [rest.uid, JSON.stringify({ outcome, ...rest })]);
+      await lua.putEntries(this.#redis, lua.runKeys(runId), [step, REFUSED_CHANGES, ...pairs]);
+    }
+  }
+
+  async entries(id: string, uids?: string[]): Promise<Entry[]> {
+    const hash = lua.runKey(id, "entries");
+    const stored = uids ? await this.#fields(hash, uids) : await this.#redis.hvals(hash);
+    return stored.flatMap((json) => (json ? JSON.parse(json) : []));
+  }
+
+  async counts(id: string): Promise<Counts> {
+    const stored = await this.#fields(lua.runKey(id, "counts"), [...OUTCOMES]);
+    const counts = noCounts();
+    for (const [index, outcome] of OUTCOMES.entries()) counts[outcome] = Number(stored[index]);
+    return counts;
+  }
+
+  async putData({ runId, step }: Task, name: string, value: unknown): Promise<void> {
+    await lua.putData(this.#redis, lua.runKeys(runId), [step, name, JSON.stringify(value)]);
+  }
+
+  async data<T>(id: string, names: string[]): Promise<(T | undefined)[]> {
+    return (await this.#fields(lua.runKey(id, "data"), names)).map((json) => (json ? JSON.parse(json) : undefined));
+  }
+
+  async firstTime(name: string, ms: number): Promise<boolean> {
+    return (await this.#redis.set(key("once", name), 1, "PX", Math.ceil(ms), "NX")) === "OK";
+  }
+
+  async #write(run: Run, work: Work[], data: Record<string, unknown>): Promise<boolean> {
+    const keys = [...lua.runKeys(run.id), lua.ALL_RUNS, lua.policyIndex(run.policy.name), lua.UNFINISHED_RUNS];
+    const pairs = Object.entries(data).flatMap(([name, value]) => [name, JSON.stringify(value)]);
+    const head = [run.revision, run.step, JSON.stringify(run), run.id, run.requestedAt, Number(hasEnded(run.state))];
+    const args = [...head, pairs.length / 2, ...pairs, ...work.map((piece) => JSON.stringify(piece))];
+    return (await lua.writeRun(this.#redis, keys, args)) === 1;
+  }
+
+  async #getAll(ids: string[]): Promise<Run[]> {
+    return (await Promise.all(ids.map((id) => this.get(id)))).filter((run) => run !== undefined);
+  }
+
+  async #fields(hash: string, names: string[]): Promise<(string | null)[]> {
+    // As one array: a large plan's UIDs, spread as arguments, would overflow the stack.
+    return names.length === 0 ? [] : ((await this.#redis.call("HMGET", [hash, ...names])) as (string | null)[]);
+  }
+
+  async #trim(policy: string): Promise<void> {
+    await Promise.all(surplusRuns(await this.list({ policy }), policy).map(({ id }) => this.remove(id)));
+  }
+}
