@@ -1,0 +1,38 @@
+import { deleteObject, getObject, type ObjectName, postEvent, writeStatus } from "@kubesweep/kube";
+import { readyCondition, timestamp } from "@kubesweep/policy";
+import { evaluate } from "./evaluate.ts";
+import { FINALIZERS, finalize, setFinalizers } from "./finalize.ts";
+import { CONDITIONAL_TTLS, type ConditionalTtl } from "./schema.ts";
+import type { LookAgain, Surroundings } from "./surroundings.ts";
+
+/**
+ * Takes a ConditionalTTL one step on, from what the cluster says now. Every write is conditional on the version that
+ * was read, so a 409 means: call again.
+ */
+export async function reconcileConditionalTtl(surroundings: Surroundings, name: ObjectName): Promise<LookAgain> {
+  const { cluster } = surroundings;
+  let cttl = (await getObject(cluster, CONDITIONAL_TTLS, name)) as ConditionalTtl | undefined;
+  if (!cttl) return undefined;
+  if (cttl.metadata.deletionTimestamp) return finalize(surroundings, cttl);
+
+  const { lookAgain, targets, ...ready } = await evaluate(surroundings, cttl);
+  const before = cttl.status?.conditions;
+  const condition = readyCondition(before, { ...ready, observedGeneration: cttl.metadata.generation }, cluster.now());
+  // With no targets, this also withdraws an evaluation that a crash kept from being acted on.
+  const evaluationTime = targets && timestamp(cluster.now());
+  cttl = await writeStatus(cluster, CONDITIONAL_TTLS, cttl, { conditions: [condition], evaluationTime, targets });
+  if (ready.status === "False" && before?.[0]?.message !== condition.message) {
+    await postEvent(cluster, cttl, {
+      type: "Warning",
+      reason: ready.reason,
+      message: ready.message,
+      key: ready.message,
+    });
+  }
+  if (!targets) return lookAgain;
+
+  // Only now, so that deleting one by hand touches nothing else.
+  cttl = await setFinalizers(surroundings, cttl, FINALIZERS);
+  await deleteObject(cluster, CONDITIONAL_TTLS, cttl.metadata, { propagationPolicy: "Background" });
+  return 0;
+}
