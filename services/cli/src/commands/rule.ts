@@ -1,0 +1,92 @@
+import { parseObjectName } from "@kubesweep/engine";
+import { type Cluster, loadCatalog, resourceOf } from "@kubesweep/kube";
+import {
+  directiveSchema,
+  InputError,
+  type PolicySpec,
+  parsePolicy,
+  readDocuments,
+  readManifest,
+  specSchema,
+  validate,
+} from "@kubesweep/policy";
+import { collect, submitting } from "../collect.ts";
+import type { RunFlags } from "../flags.ts";
+import { openSession } from "../session.ts";
+
+interface RuleFlags extends RunFlags {
+  allNamespaces?: boolean;
+  owner?: string;
+  filename?: string[];
+  spec?: string;
+}
+
+/** The commands that are named after a rule. */
+export async function runRule(rule: string, flags: RuleFlags): Promise<void> {
+  const spec = await specOf(rule, flags);
+  await parsePolicy(spec).catch(inFlagsTerms);
+  const session = await openSession(flags);
+  // These say for themselves where they look.
+  const needsNamespaces = !spec.namespaces && !flags.allNamespaces && rule !== "leases" && !spec.directive;
+  if (needsNamespaces && !session.clusters) {
+    throw new InputError("--remote reads no kubeconfig, so there is no default namespace. Pass -n NAMESPACE or -A.");
+  }
+  const contexts = flags.context ? [...new Set(flags.context)] : [undefined];
+  // A misspelt context stops them all, before any has begun.
+  const clusters = await Promise.all(contexts.map((context) => session.clusters?.get(context)));
+  const starts = contexts.map((context, index) =>
+    submitting(session, async () => {
+      const cluster = clusters[index];
+      const namespaces = needsNamespaces && cluster ? await defaultNamespaces(cluster, spec.wanted) : spec.namespaces;
+      const name = cluster?.name ?? context;
+      return { ...spec, namespaces, clusters: name === undefined ? undefined : [name] };
+    }),
+  );
+  await collect(session, starts, flags);
+}
+
+async function specOf(rule: string, flags: RuleFlags): Promise<PolicySpec> {
+  const fields = Object.entries(flags).filter(([name]) => name in specSchema.shape);
+  if (flags.spec === "-" && flags.filename?.includes("-"))
+    throw new InputError("Only one of --spec and -f can read stdin.");
+  return {
+    ...Object.fromEntries(fields),
+    rule: rule as PolicySpec["rule"],
+    action: flags.dryRun ? "report" : flags.yes ? "delete" : "approve",
+    namespaces: flags.namespace,
+    owner: flags.owner === undefined ? undefined : parseObjectName(flags.owner),
+    wanted: flags.filename && (await readManifest(flags.filename)),
+    directive: flags.spec === undefined ? undefined : await readDirective(flags.spec),
+  };
+}
+
+async function readDirective(path: string): Promise<PolicySpec["directive"]> {
+  const [first, ...others] = await readDocuments([path]);
+  if (!first || others.length > 0)
+    throw new InputError(`${path} must hold one prune directive, as \`kubesweep prune-spec\` prints it.`);
+  try {
+    return validate(directiveSchema, first.value);
+  } catch (error) {
+    throw new InputError(`${path}: ${(error as Error).message}`);
+  }
+}
+
+/** The context's, or for prune those that the manifest deploys to. */
+async function defaultNamespaces(cluster: Cluster, wanted: PolicySpec["wanted"] = []): Promise<string[]> {
+  const own = cluster.connection.endpoint.namespace;
+  const catalog = wanted.length > 0 ? await loadCatalog(cluster) : undefined;
+  const named = wanted.flatMap((object) => {
+    const resource = catalog && resourceOf(catalog, object);
+    if (resource) return resource.namespaced ? object.namespace || own : [];
+    return object.namespace || [];
+  });
+  return named.length > 0 ? [...new Set(named)] : [own];
+}
+
+/** The user typed flags, not fields. */
+function inFlagsTerms(error: Error): never {
+  if (!(error instanceof InputError)) throw error;
+  const flagOf = (field: string): string =>
+    field === "namespaces" ? "--namespace" : `--${field.replace(/[A-Z]/g, "-$&").toLowerCase()}`;
+  throw new InputError(error.message.replace(/^(\w+)(\[\d+\]|\.\w+)?: /gm, (_, field) => `${flagOf(field)}: `));
+}

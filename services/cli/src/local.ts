@@ -1,0 +1,38 @@
+import { hostname, userInfo } from "node:os";
+import { LocalRuns } from "@kubesweep/engine";
+import { Clusters, DEFAULT_CONCURRENCY, localBudget } from "@kubesweep/kube";
+
+export interface LocalSettings {
+  kubeconfig?: string;
+  context?: string;
+  as?: string;
+  concurrency?: number;
+  qps?: number;
+  requestTimeoutMs?: number;
+  backupDir?: string;
+  backupLimitBytes?: number;
+}
+
+/** The in-process runner, for the CLI and the library. */
+export function openLocal(settings: LocalSettings): { runs: LocalRuns; clusters: Clusters } {
+  const { concurrency = DEFAULT_CONCURRENCY, qps = 0 } = settings;
+  const clusters = new Clusters({ ...settings, concurrency, budget: () => localBudget(qps) });
+  const runs = new LocalRuns({
+    ...settings,
+    clusters,
+    concurrency,
+    backupKey: process.env.KUBESWEEP_BACKUP_KEY,
+    ownNamespace: process.env.KUBESWEEP_NAMESPACE,
+    findClaims: async (subject) => (await import("@kubesweep/conditional-ttl")).conditionalTtlClaims(subject),
+  });
+  return { runs, clusters };
+}
+
+export function whoAmI(): string {
+  try {
+    return `${userInfo().username}@${hostname()}`;
+  } catch {
+    // A container's user often has no name.
+    return hostname();
+  }
+}

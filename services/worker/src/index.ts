@@ -1,0 +1,137 @@
+import { randomUUID } from "node:crypto";
+import { hostname } from "node:os";
+import { Backups, backupKeyFile, Executor, type Host, loadBackupKey, tasksInFlight } from "@kubesweep/engine";
+import { InputError } from "@kubesweep/policy";
+import {
+  agreeOnBackupKey,
+  consume,
+  type JobData,
+  Pause,
+  type QueueName,
+  RedisVault,
+  sharedBudget,
+} from "@kubesweep/queue";
+import { repeat, type Service } from "@kubesweep/service";
+import { housekeeper } from "./housekeeping.ts";
+import { lifecycle } from "./lifecycle.ts";
+
+export interface WorkerSettings {
+  concurrency: number;
+  /** For each cluster, shared by all workers. 0 is unlimited. */
+  qps: number;
+  backupKey?: string;
+  backupLimitBytes: number;
+  allowSink: string[];
+}
+
+/** Most of a lifecycle job is waiting: on Helm, on a sink. */
+const LIFECYCLE_JOBS = 32;
+const DISCOVERY_JOBS = 8;
+
+/** Executes the jobs of all four queues. */
+export function worker(settings: WorkerSettings): Service {
+  return async (runtime) => {
+    const { log, metrics, signal, warn } = runtime;
+    const { namespace, reportOnly = false } = runtime.settings;
+    const { concurrency, qps } = settings;
+    const allowedSinks = settings.allowSink.map(parseOrigin);
+    const backend = await runtime.openBackend({ patient: true });
+    const { redis, store, queues, activity } = backend;
+    const clusters = runtime.openClusters({ concurrency, budget: (server) => sharedBudget(redis, server, qps) });
+    await clusters.get();
+    const key = await loadBackupKey(settings.backupKey, backupKeyFile());
+    await agreeOnBackupKey(redis, key.id);
+
+    const pause = new Pause(redis, clusters, namespace);
+    const host: Host = {
+      store,
+      clusters,
+      backups: new Backups({
+        vault: new RedisVault(redis),
+        store,
+        key: async () => key,
+        limitBytes: settings.backupLimitBytes,
+      }),
+      ownNamespace: namespace,
+      reportOnly,
+      isPaused: () => pause.isPaused(),
+      onOutcomes(run, entries, now) {
+        for (const entry of entries) {
+          metrics.outcome(entry, now);
+          if (entry.outcome === "kept") continue;
+          const { group, kind, namespace, name, uid, reason, message } = entry;
+          const line = {
+            run: run.id,
+            policy: run.policy.name,
+            cluster: run.cluster?.name,
+            group,
+            kind,
+            namespace,
+            name,
+            uid,
+            reason,
+            message,
+          };
+          log[entry.outcome === "failed" ? "warn" : "info"](line, entry.outcome);
+        }
+        const deleted = entries.filter(({ outcome }) => outcome === "deleted").length;
+        if (deleted > 0) activity.countDeletes(deleted).catch(warn("could not count deletes"));
+      },
+    };
+
+    const executor = new Executor(host);
+    const { reconcile, answer } = lifecycle(runtime, host, backend, allowedSinks);
+    const self = {
+      id: randomUUID().slice(0, 8),
+      host: hostname(),
+      startedAt: new Date().toISOString(),
+      reportOnly,
+      active: 0,
+    };
+    const handle = async (job: JobData): Promise<unknown> => {
+      self.active++;
+      try {
+        if (job.type === "task") return await queues.dispatch(await executor.execute(job.task));
+        return await (job.type === "reconcile" ? reconcile(job.subject) : answer(job));
+      } finally {
+        self.active--;
+      }
+    };
+    const slots: Record<QueueName, number> = {
+      discovery: DISCOVERY_JOBS,
+      mark: tasksInFlight("mark", concurrency),
+      sweep: tasksInFlight("sweep", concurrency),
+      lifecycle: LIFECYCLE_JOBS,
+    };
+    const consumers = Object.entries(slots).map(([queue, jobs]) =>
+      consume(redis, queue as QueueName, jobs, handle, (error, job) =>
+        log.warn({ queue, job, error: error.message }, "job will be tried again"),
+      ),
+    );
+
+    void repeat(100, signal, () => backend.agenda.enqueueDue(), warn("could not queue what is due"));
+    void repeat(1000, signal, housekeeper(backend, pause), warn("could not look after runs"));
+    void repeat(
+      2000,
+      signal,
+      () => Promise.all([activity.heartbeat(self), agreeOnBackupKey(redis, key.id)]),
+      warn("heartbeat failed"),
+    );
+    return {
+      async drain() {
+        await Promise.all(consumers.map((consumer) => consumer.close()));
+        if (redis.status === "ready") await activity.signOff(self.id);
+      },
+    };
+  };
+}
+
+function parseOrigin(text: string): string {
+  const url = URL.canParse(text) ? new URL(text) : undefined;
+  if (!url || !/^https?:$/.test(url.protocol) || url.pathname !== "/") {
+    throw new InputError(
+      `--allow-sink takes an origin with no path, such as https://hooks.example.com, not "${text}".`,
+    );
+  }
+  return decodeURIComponent(url.origin);
+}
