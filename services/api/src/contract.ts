@@ -60,6 +60,7 @@ const restoration = z.object({
   objects: z.array(
     z.object({ ...objectName, uid: z.string(), outcome: z.enum(RESTORE_OUTCOMES), message: z.string() }),
   ),
+  damaged: count.describe("Parts of the backup that can't be read. Their objects are not listed."),
 }) satisfies z.ZodType<Restoration>;
 
 const explanation = z.object({

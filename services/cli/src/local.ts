@@ -1,17 +1,7 @@
 import { hostname, userInfo } from "node:os";
 import { LocalRuns } from "@kubesweep/engine";
 import { Clusters, DEFAULT_CONCURRENCY, localBudget } from "@kubesweep/kube";
-
-export interface LocalSettings {
-  kubeconfig?: string;
-  context?: string;
-  as?: string;
-  concurrency?: number;
-  qps?: number;
-  requestTimeoutMs?: number;
-  backupDir?: string;
-  backupLimitBytes?: number;
-}
+import type { LocalSettings } from "./local-settings.ts";
 
 /** The in-process runner, for the CLI and the library. */
 export function openLocal(settings: LocalSettings): { runs: LocalRuns; clusters: Clusters } {
@@ -21,7 +11,7 @@ export function openLocal(settings: LocalSettings): { runs: LocalRuns; clusters:
     ...settings,
     clusters,
     concurrency,
-    backupKey: process.env.KUBESWEEP_BACKUP_KEY,
+    backupKey: settings.backupKey ?? process.env.KUBESWEEP_BACKUP_KEY,
     ownNamespace: process.env.KUBESWEEP_NAMESPACE,
     findClaims: async (subject) => (await import("@kubesweep/conditional-ttl")).conditionalTtlClaims(subject),
   });

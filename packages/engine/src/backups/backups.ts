@@ -62,14 +62,30 @@ export class Backups {
       objects,
     };
     const sealed = await seal(chunk, await this.#loadKey(), run.id);
-    await this.#makeRoom(run.id, sealed.length);
+    await this.#admit(run.id, sealed.length);
     await this.#options.vault.append(run.id, sealed);
+    if (run.saved) await this.makeRoom(run.id);
   }
 
-  /** A later chunk may hold a later version of an object. */
-  async *read(runId: string): AsyncGenerator<Chunk> {
+  /** A later chunk may hold a later version of an object. A damaged one is undefined, and costs only its own objects. */
+  async *read(runId: string): AsyncGenerator<{ index: number; chunk?: Chunk }> {
+    let index = 0;
     for await (const sealed of this.#options.vault.chunks(runId))
-      yield unseal<Chunk>(sealed, await this.#loadKey(), runId);
+      yield { index: index++, chunk: await unseal<Chunk>(sealed, await this.#loadKey(), runId) };
+  }
+
+  /**
+   * Drops finished runs' backups, oldest first, until all fit. It is for a run whose plan is saved whole: one that
+   * proves too large half-way must not have cost the others their way back.
+   */
+  async makeRoom(runId: string): Promise<void> {
+    const { excess, spare } = await this.#survey(runId, 0);
+    let left = excess;
+    for (const backup of spare) {
+      if (left <= 0) break;
+      await this.#options.vault.remove(backup.runId);
+      left -= backup.bytes;
+    }
   }
 
   /** Newest first. Drops those that have expired. */
@@ -86,24 +102,39 @@ export class Backups {
     return this.#key;
   }
 
-  /** Finished runs' backups go, oldest first, but only if that makes enough room. */
-  async #makeRoom(runId: string, bytes: number): Promise<void> {
+  async #admit(runId: string, bytes: number): Promise<void> {
+    const { excess, spare } = await this.#survey(runId, bytes);
+    if (excess <= sizeOf(spare)) return;
+    const limit = +(this.#options.limitBytes / 2 ** 20).toPrecision(4);
+    throw new StopError(
+      "backup",
+      `This run's backup would pass the limit of ${limit} MiB, and nothing is deleted unsaved. Narrow the run, raise --backup-limit, or pass --no-backup.`,
+    );
+  }
+
+  /**
+   * How far `bytes` more would pass the limit, and if at all, the finished runs' backups, oldest first.
+   * On the way it drops what was left by runs that ended before their first delete, which is of no use to anyone.
+   */
+  async #survey(runId: string, bytes: number): Promise<{ excess: number; spare: StoredBackup[] }> {
     const { vault, store, limitBytes } = this.#options;
     const stored = await this.list();
-    let excess = stored.reduce((sum, backup) => sum + backup.bytes, bytes) - limitBytes;
-    const evicted: string[] = [];
+    let excess = sizeOf(stored) + bytes - limitBytes;
+    const spare: StoredBackup[] = [];
+    if (excess <= 0) return { excess, spare };
+    const runs = new Map((await store.list()).map((run) => [run.id, run]));
     for (const backup of stored.reverse()) {
-      if (excess <= 0) break;
-      if (backup.runId === runId || !hasEnded((await store.get(backup.runId))?.state ?? "done")) continue;
-      evicted.push(backup.runId);
-      excess -= backup.bytes;
+      const run = runs.get(backup.runId);
+      if (backup.runId === runId || (run && !hasEnded(run.state))) continue;
+      if (run?.finishedAt !== undefined && !run.saved && run.round === 0) {
+        await vault.remove(run.id);
+        excess -= backup.bytes;
+      } else spare.push(backup);
     }
-    if (excess > 0) {
-      throw new StopError(
-        "backup",
-        `This run's backup would pass the limit of ${+(limitBytes / 2 ** 20).toPrecision(4)} MiB, and nothing is deleted unsaved. Narrow the run, raise --backup-limit, or pass --no-backup.`,
-      );
-    }
-    await Promise.all(evicted.map((id) => vault.remove(id)));
+    return { excess, spare };
   }
+}
+
+function sizeOf(backups: StoredBackup[]): number {
+  return backups.reduce((sum, { bytes }) => sum + bytes, 0);
 }

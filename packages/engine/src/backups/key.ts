@@ -2,6 +2,7 @@ import { hkdfSync, randomBytes } from "node:crypto";
 import { link, mkdir, readFile, rm, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import { StopError } from "../run/errors.ts";
+import { syncFolder } from "./sync-folder.ts";
 
 export interface BackupKey {
   bytes: Buffer;
@@ -49,6 +50,7 @@ async function create(file: string): Promise<void> {
   try {
     await writeFile(draft, `${randomBytes(32).toString("hex")}\n`, { mode: 0o600, flush: true });
     await link(draft, file);
+    await syncFolder(dirname(file));
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code !== "EEXIST") throw error;
   } finally {

@@ -22,11 +22,15 @@ export async function seal(value: unknown, key: BackupKey, runId: string): Promi
   return Buffer.concat([header, cipher.getAuthTag(), ...body]);
 }
 
-export async function unseal<T>(chunk: Buffer, key: BackupKey, runId: string): Promise<T> {
+/** Undefined if the chunk is damaged. Throws if it is whole, for all we know, but not ours to read. */
+export async function unseal<T>(chunk: Buffer, key: BackupKey, runId: string): Promise<T | undefined> {
   const refusal = (why: string): StopError => new StopError("backup", `The backup of run ${runId} ${why}.`);
+  if (chunk.length < BODY_AT || chunk[0] === 0) return undefined;
   if (chunk[0] !== FORMAT) throw refusal(`has format ${chunk[0]}, which needs a newer kubesweep`);
   if (!key.id.equals(chunk.subarray(KEY_ID_AT, NONCE_AT))) {
-    throw refusal("was made with another key. Set KUBESWEEP_BACKUP_KEY to the key of that time");
+    throw refusal(
+      "was made with another key. Set KUBESWEEP_BACKUP_KEY to the key of that time, or unset it if that was the one in backup.key",
+    );
   }
   let packed: Buffer;
   try {
@@ -37,7 +41,7 @@ export async function unseal<T>(chunk: Buffer, key: BackupKey, runId: string): P
     decipher.setAuthTag(chunk.subarray(TAG_AT, BODY_AT));
     packed = Buffer.concat([decipher.update(chunk.subarray(BODY_AT)), decipher.final()]);
   } catch {
-    throw refusal("is damaged");
+    return undefined;
   }
   return JSON.parse((await promisify(brotliDecompress)(packed, { chunkSize: 1 << 18 })).toString());
 }

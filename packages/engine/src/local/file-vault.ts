@@ -1,6 +1,7 @@
 import { type FileHandle, mkdir, open, readdir, rm, stat } from "node:fs/promises";
 import { basename, join } from "node:path";
 import type { StoredBackup, Vault } from "../backups/backups.ts";
+import { syncFolder } from "../backups/sync-folder.ts";
 import { StopError } from "../run/errors.ts";
 import { isRunId } from "./folders.ts";
 
@@ -31,6 +32,8 @@ export class FileVault implements Vault {
       const { size } = await file.stat();
       for (let position = 0; position + LENGTH_BYTES <= size; ) {
         const length = (await readAt(file, position, LENGTH_BYTES)).readUInt32BE();
+        // After a power cut, a file may end in zeros.
+        if (length === 0) break;
         position += LENGTH_BYTES + length;
         if (position <= size) yield await readAt(file, position - length, length);
       }
@@ -67,16 +70,12 @@ export class FileVault implements Vault {
       await file.appendFile(chunk);
       await file.datasync();
     } catch (error) {
-      await file.truncate(size);
+      await (size > 0 ? file.truncate(size) : rm(this.#pathOf(runId)));
       throw error;
     } finally {
       await file.close();
     }
-    // A new file is durable only once its folder is. Windows can't open one, and needs no such step.
-    if (size === 0 && process.platform !== "win32") {
-      const folder = await open(this.#folder);
-      await folder.sync().finally(() => folder.close());
-    }
+    if (size === 0) await syncFolder(this.#folder);
   }
 
   #pathOf(runId: string): string {
@@ -84,7 +83,7 @@ export class FileVault implements Vault {
   }
 
   #unlessAbsent(error: NodeJS.ErrnoException): undefined {
-    return error.code === "ENOENT" ? undefined : this.#refuse(error);
+    return error.code === "ENOENT" || error.code === "ENOTDIR" ? undefined : this.#refuse(error);
   }
 
   #refuse(error: Error): never {

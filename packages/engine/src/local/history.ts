@@ -1,4 +1,4 @@
-import { mkdir, readdir, readFile, rename, rm, writeFile } from "node:fs/promises";
+import { mkdir, readdir, readFile, rename, rm, stat, utimes, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { type Counts, hasEnded } from "../run/report.ts";
 import { type Entry, RUN_FORMAT, type Run } from "../run/run.ts";
@@ -12,18 +12,26 @@ export interface RunRecord {
   pid: number;
 }
 
+/** Process ids come round again, at once in a container, so a run under way also touches its record. */
+const HEARTBEAT_MS = 5000;
+const SILENT_WHEN_DEAD_MS = 60_000;
+
 /** The local runs that set out to delete, a folder each, for `runs`, `explain` and `restore` in a later process. */
 export class History {
   readonly #folder: string;
+  readonly #heartbeats = new Map<string, NodeJS.Timeout>();
 
   constructor(folder: string) {
     this.#folder = folder;
   }
 
-  async write(run: Run, counts: Counts, entries: Entry[]): Promise<void> {
+  /** Without `entries`, those written earlier stay. */
+  async write(run: Run, counts: Counts, entries?: Entry[]): Promise<void> {
     const folder = join(this.#folder, run.id);
+    this.#beatUntilEnded(run);
     await mkdir(folder, { recursive: true, mode: 0o700 });
     for (const [name, value] of Object.entries({ entries, run: { run, counts, pid: process.pid } })) {
+      if (!value) continue;
       await writeFile(join(folder, "draft"), JSON.stringify(value), { mode: 0o600 });
       await rename(join(folder, "draft"), join(folder, `${name}.json`));
     }
@@ -33,7 +41,7 @@ export class History {
   async read(id: string): Promise<RunRecord | undefined> {
     const record = await this.#load<RunRecord>(id, "run");
     if (record?.run.format !== RUN_FORMAT) return undefined;
-    if (hasEnded(record.run.state) || isRunning(record.pid)) return record;
+    if (hasEnded(record.run.state) || (await this.#isAlive(record))) return record;
     const message =
       "Its process ended in mid-run. Objects shown as planned may be gone; restore brings back those that are.";
     return { ...record, run: { ...record.run, state: "failed", stop: { reason: "error", message } } };
@@ -52,6 +60,20 @@ export class History {
 
   async remove(id: string): Promise<void> {
     if (isRunId(id)) await rm(join(this.#folder, id), { recursive: true, force: true });
+  }
+
+  #beatUntilEnded({ id, state }: Run): void {
+    clearInterval(this.#heartbeats.get(id));
+    this.#heartbeats.delete(id);
+    if (hasEnded(state)) return;
+    const touch = () => utimes(join(this.#folder, id, "run.json"), new Date(), new Date()).catch(() => undefined);
+    this.#heartbeats.set(id, setInterval(touch, HEARTBEAT_MS).unref());
+  }
+
+  async #isAlive({ run, pid }: RunRecord): Promise<boolean> {
+    const touchedAt = (await stat(join(this.#folder, run.id, "run.json")).catch(() => undefined))?.mtimeMs ?? 0;
+    if (pid === process.pid) return touchedAt > performance.timeOrigin;
+    return isRunning(pid) && Date.now() - touchedAt < SILENT_WHEN_DEAD_MS;
   }
 
   async #trim(policy: string): Promise<void> {

@@ -16,6 +16,9 @@ interface Slot {
   recorded?: Promise<void>;
 }
 
+/** An operator whose every reconcile is held by a limit must not keep every plan. */
+const HELD_RUNS_KEPT = 200;
+
 /** This process's runs in memory, and behind them the history that earlier processes left. */
 export class LocalStore implements RunStore {
   readonly mayBeAway = false;
@@ -28,7 +31,8 @@ export class LocalStore implements RunStore {
   }
 
   async create(run: Run, work: Work[], data: Record<string, unknown>): Promise<boolean> {
-    if (this.#slots.has(run.id)) return false;
+    // Only an idempotency key gives an id that an earlier process may have used.
+    if ((run.fingerprint && (await this.#history.read(run.id))) || this.#slots.has(run.id)) return false;
     const empty = { entries: new Map(), counts: noCounts(), listeners: new Set<() => void>() };
     this.#slots.set(run.id, { run, tasks: indexed(work), data: new Map(Object.entries(data)), ...empty });
     return true;
@@ -53,11 +57,14 @@ export class LocalStore implements RunStore {
     const slot = this.#slots.get(run.id);
     if (!slot) throw new RunStateError(`Run ${run.id} belongs to another process. Stop it there, with Ctrl-C.`);
     if (slot.run.revision !== run.revision - 1) return false;
+    const setsOut = (run.stage === "save" || run.stage === "sweep") && run.stage !== slot.run.stage;
     slot.run = run;
     if (work) slot.tasks = indexed(work);
-    if (slot.recorded ? hasEnded(run.state) : run.stage === "sweep") this.#record(slot);
-    if (hasEnded(run.state)) this.#release(slot);
+    if (setsOut || (slot.recorded && hasEnded(run.state))) this.#record(slot);
+    if (isSettled(run.state)) this.#release(slot);
     if (isSettled(run.state)) for (const listener of slot.listeners) listener();
+    // Another process takes a backup with no record for a finished run's, and may drop it.
+    if (setsOut) await slot.recorded;
     return true;
   }
 
@@ -145,14 +152,16 @@ export class LocalStore implements RunStore {
 
   /** The history is a convenience: a run without backups must work where nothing can be written. */
   #record(slot: Slot): void {
-    const write = (): Promise<void> => this.#history.write(slot.run, slot.counts, [...slot.entries.values()]);
+    const entries = !slot.recorded || hasEnded(slot.run.state) ? [...slot.entries.values()] : undefined;
+    const write = (): Promise<void> => this.#history.write(slot.run, slot.counts, entries);
     slot.recorded = (slot.recorded ?? Promise.resolve()).then(write).catch(() => undefined);
   }
 
   #release(slot: Slot): void {
-    slot.data.clear();
+    if (hasEnded(slot.run.state)) slot.data.clear();
     const runs = [...this.#slots.values()].map(({ run }) => run);
-    for (const { id } of surplusRuns(runs, slot.run.policy.name)) this.#slots.delete(id);
+    const abandoned = runs.filter(({ state }) => state === "held").slice(0, -HELD_RUNS_KEPT);
+    for (const { id } of [...surplusRuns(runs, slot.run.policy.name), ...abandoned]) this.#slots.delete(id);
   }
 }
 

@@ -1,7 +1,7 @@
 import QuickLRU from "quick-lru";
 import { isBackedUp } from "../rules/index.ts";
 import type { ReportQuery } from "../runs.ts";
-import { type Counts, type Report, type ReportedObject, refText } from "./report.ts";
+import { type Counts, type ObjectRef, type Report, type ReportedObject, refText } from "./report.ts";
 import type { Entry, Run } from "./run.ts";
 import type { RunStore } from "./store.ts";
 
@@ -82,7 +82,7 @@ function reported({
   return { group, kind, namespace, name, uid, createdAt, outcome, reason, message, liftedBy };
 }
 
-function inOrder(a: ReportedObject, b: ReportedObject): number {
+export function inOrder(a: ObjectRef, b: ObjectRef): number {
   const compare = (x = "", y = ""): number => (x < y ? -1 : Number(x > y));
   return (
     compare(a.namespace, b.namespace) || compare(a.kind, b.kind) || compare(a.name, b.name) || compare(a.uid, b.uid)

@@ -27,6 +27,8 @@ export async function schedule(context: StageContext): Promise<{ work: Work[]; g
   let planned = entries.filter(({ outcome }) => outcome === "planned");
   if (isBackedUp(run) && !run.saved) return { work: await saveWork(context, planned), gaps: run.gaps };
 
+  if (run.saved) await host.backups.makeRoom(run.id);
+
   let { gaps } = run;
   // Review counted on the whole plan going. What has survived since may need, or be held by, something still in it.
   if (counts.planned + counts.deleted + counts.gone < (run.planned ?? 0)) {

@@ -21,7 +21,10 @@ export interface Restoration {
   cluster: string;
   server: string;
   counts: Record<RestoredObject["outcome"], number>;
+  /** Sorted by namespace, kind and name. */
   objects: RestoredObject[];
+  /** Parts of the backup that can't be read. Their objects are not listed. */
+  damaged: number;
 }
 
 export interface Question {

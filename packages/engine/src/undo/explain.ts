@@ -1,17 +1,20 @@
-import { getObject, listAll, loadCatalog, resourceOf } from "@kubesweep/kube";
+import { getObject, listAll, loadCatalog, qualifiedKind, resourceOf } from "@kubesweep/kube";
 import { InputError, POLICY_KINDS, type Policy, parseKindName, type RuleName } from "@kubesweep/policy";
 import { isConfig } from "../guards/in-use.ts";
 import type { Host } from "../host.ts";
 import { requestOf } from "../policy-object.ts";
 import { stopFor } from "../run/errors.ts";
 import { refText } from "../run/report.ts";
-import { catalogWith, resolveKind } from "../scope/kinds.ts";
+import { catalogWith, isCollectable, resolveKind } from "../scope/kinds.ts";
 import type { Claim, Explanation, Question } from "./answers.ts";
 import { claimOf, type Subject } from "./claims.ts";
 import { objectMatcher } from "./inventory.ts";
 import { findDeletion } from "./past.ts";
 
 export type ClaimFinder = (subject: Subject) => Promise<Claim[]>;
+
+/** What can't be looked at becomes a note, and costs the answer nothing else. */
+type OrNote = <T>(what: string, finding: Promise<T[]>) => Promise<T[]>;
 
 /** These take an object for what it is, with no selector to choose it. */
 const SELF_EVIDENT: RuleName[] = ["expired", "pods", "leases"];
@@ -40,49 +43,55 @@ export async function explain(
     return { cluster: cluster.name, object: gone, live: false, claims: [], deletion: found?.deletion, notes };
   }
 
+  if (!isCollectable(resource))
+    throw new InputError(`${resource.kind} can't be listed and deleted, so no run takes it.`);
   const subject: Subject = { cluster, resource, object, ownNamespace: host.ownNamespace, tenantAccount };
-  const orNote = (what: string, finding: Promise<Claim[]>): Promise<Claim[]> =>
+  const orNote: OrNote = (what, finding) =>
     finding.catch((error) => {
       if (!stopFor(error)) throw error;
       notes.push(`Could not look at ${what}: ${error.message}`);
       return [];
     });
-  const claims = await Promise.all([
-    orNote("the policies", policyClaims(subject, orNote)),
+  const [[guard], ...found] = await Promise.all([
+    orNote("the guards", guardsOf(subject)),
+    policyClaims(subject, orNote),
     findClaims ? orNote("the ConditionalTTLs", findClaims(subject)) : [],
     ...SELF_EVIDENT.map((rule) => orNote(`the rule ${rule}`, commandClaims(subject, rule))),
   ]);
+  const claims = found
+    .flat()
+    .map((claim): Claim => (host.reportOnly && claim.action ? { ...claim, action: "report" } : claim));
   const { group, kind } = resource;
-  const guard = await guardOf(subject);
   return {
     cluster: cluster.name,
     object: { group, kind, namespace, name },
     live: true,
-    claims: claims.flat(),
+    claims,
     guard,
     notes,
   };
 }
 
-async function policyClaims(
-  subject: Subject,
-  orNote: (what: string, finding: Promise<Claim[]>) => Promise<Claim[]>,
-): Promise<Claim[]> {
+async function policyClaims(subject: Subject, orNote: OrNote): Promise<Claim[]> {
   const { cluster, object, tenantAccount } = subject;
   const { namespace } = object.metadata;
   const catalog = await loadCatalog(cluster);
   const installed = POLICY_KINDS.filter(
     (resource) => resourceOf(catalog, resource) && (namespace || !resource.namespaced),
   );
-  const lists = await Promise.all(installed.map((resource) => listAll(cluster, resource, { namespace })));
+  const lists = await Promise.all(
+    installed.map((resource) => orNote(`the ${resource.plural}`, listAll(cluster, resource, { namespace }))),
+  );
   const claims = lists.flat().map((stored) => {
     const by = refText({ kind: stored.kind, ...stored.metadata });
     const find = async (): Promise<Claim[]> => {
       const request = await requestOf(stored, tenantAccount);
-      const { suspend, clusters } = request.policy;
+      const { suspend, clusters, schedule, every, watch } = request.policy;
       const claim =
         suspend || (clusters?.length && !clusters.includes(cluster.name)) ? undefined : await claimOf(subject, request);
-      return claim ? [{ by, ...claim }] : [];
+      if (!claim) return [];
+      const runsOnce = claim.verdict === "takes" && !schedule && !every && !watch;
+      return [{ by, ...claim, message: claim.message + (runsOnce ? "; it runs only when its spec changes" : "") }];
     };
     return orNote(by, find());
   });
@@ -98,14 +107,13 @@ async function commandClaims(subject: Subject, rule: RuleName): Promise<Claim[]>
   return claim ? [{ by: `kubesweep ${rule}`, ...claim }] : [];
 }
 
-/** What would keep it from a run that swept up everything, naming nothing. */
-async function guardOf(subject: Subject): Promise<Explanation["guard"]> {
-  const claim = await claimOf(
-    subject,
-    asked(isConfig(subject.resource) ? { rule: "unused", olderThan: "0" } : { rule: "select" }),
-  );
-  if (claim?.at) return { reason: "keep-marker", message: `marked to keep until ${claim.at}` };
-  return claim?.verdict === "keeps"
-    ? { reason: claim.reason, message: claim.message, liftedBy: claim.liftedBy }
-    : undefined;
+/** What would keep it from a run that swept up everything, naming no more than it must to search this kind at all. */
+async function guardsOf(subject: Subject): Promise<NonNullable<Explanation["guard"]>[]> {
+  const { resource } = subject;
+  let claim =
+    (await claimOf(subject, asked({ rule: "select" }))) ??
+    (await claimOf(subject, asked({ rule: "select", kinds: [qualifiedKind(resource)] })));
+  if (claim?.at) return [{ reason: "keep-marker", message: `marked to keep until ${claim.at}` }];
+  if (claim?.verdict === "takes" && isConfig(resource)) claim = await claimOf(subject, asked({ rule: "unused" }));
+  return claim?.verdict === "keeps" ? [{ reason: claim.reason, message: claim.message, liftedBy: claim.liftedBy }] : [];
 }

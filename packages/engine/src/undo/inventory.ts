@@ -3,6 +3,7 @@ import { InputError, parseKindName } from "@kubesweep/policy";
 import type { Backups, Chunk } from "../backups/backups.ts";
 import { ownersOf, refOf } from "../context.ts";
 import { CRD_KIND } from "../guards/protected-kind.ts";
+import { StopError } from "../run/errors.ts";
 import type { ObjectRef } from "../run/report.ts";
 
 /** A saved object without its body, so that a large backup is never in memory whole. */
@@ -16,27 +17,29 @@ export interface Item extends ObjectRef {
 
 export interface Inventory {
   run: Chunk["run"];
-  savedAt: number;
   items: Map<string, Item>;
+  /** How many chunks can't be read. */
+  damaged: number;
 }
 
+/** Undefined if there is no backup. */
 export async function takeInventory(backups: Backups, runId: string): Promise<Inventory | undefined> {
   const items = new Map<string, Item>();
-  let last: Chunk | undefined;
-  let chunk = 0;
-  for await (last of backups.read(runId)) {
-    for (const { object, message } of last.objects) {
-      items.set(object.metadata.uid, {
-        ...refOf(object),
-        resource: last.resource,
-        owners: ownersOf(object) ?? [],
-        message,
-        chunk,
-      });
+  let run: Chunk["run"] | undefined;
+  let damaged = 0;
+  for await (const { index, chunk } of backups.read(runId)) {
+    if (!chunk) {
+      damaged++;
+      continue;
     }
-    chunk++;
+    run = chunk.run;
+    for (const { object, message } of chunk.objects) {
+      const owners = ownersOf(object) ?? [];
+      items.set(object.metadata.uid, { ...refOf(object), resource: chunk.resource, owners, message, chunk: index });
+    }
   }
-  return last && { run: last.run, savedAt: last.savedAt, items };
+  if (!run && damaged > 0) throw new StopError("backup", `The backup of run ${runId} is damaged throughout.`);
+  return run && { run, items, damaged };
 }
 
 /** Splits `KIND/NAME` or `KIND/NAMESPACE/NAME`. */
@@ -58,13 +61,20 @@ export function parseObjectName(text: string): { kind: string; namespace?: strin
 export function objectMatcher(
   catalog: Catalog,
   meant: ReturnType<typeof parseObjectName>,
-): (object: ObjectRef) => boolean {
+): (object: ObjectRef & { resource?: Resource }) => boolean {
   const kindName = parseKindName(meant.kind);
-  return ({ group, kind, namespace, name }) =>
+  return ({ group, kind, namespace, name, resource }) =>
     name === meant.name &&
     (!namespace || !meant.namespace || namespace === meant.namespace) &&
     kindName.matches(
-      resourceOf(catalog, { group, kind }) ?? { group, kind, plural: "", singular: "", shortNames: [], categories: [] },
+      resourceOf(catalog, { group, kind }) ?? {
+        group,
+        kind,
+        plural: resource?.plural ?? "",
+        singular: "",
+        shortNames: [],
+        categories: [],
+      },
     );
 }
 

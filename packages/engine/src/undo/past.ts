@@ -2,8 +2,9 @@ import type { Cluster } from "@kubesweep/kube";
 import type { Host } from "../host.ts";
 import { StopError } from "../run/errors.ts";
 import { type ObjectRef, refText, shellWord } from "../run/report.ts";
+import type { Run } from "../run/run.ts";
 import type { PastDeletion } from "./answers.ts";
-import { takeInventory } from "./inventory.ts";
+import { type Inventory, takeInventory } from "./inventory.ts";
 
 interface Found {
   object: ObjectRef;
@@ -17,53 +18,55 @@ export async function findDeletion(
   matches: (object: ObjectRef) => boolean,
   notes: string[],
 ): Promise<Found | undefined> {
-  const [runs, stored] = await Promise.all([store.list(), backups.list()]);
-  const backedUp = new Set(stored.map(({ runId }) => runId));
-  const recorded = new Set(runs.map(({ id }) => id));
-  const found = (
-    object: ObjectRef & { message: string },
-    runId: string,
-    at: number,
-    run: { policy: string; requestedBy: string },
-  ): Found => {
-    const undo = backedUp.has(runId) ? `kubesweep restore ${runId} ${shellWord(refText(object))}` : undefined;
-    const { policy, requestedBy } = run;
-    return {
-      object,
-      deletion: { runId, policy, requestedBy, at: new Date(at).toISOString(), message: object.message, undo },
-    };
+  const orNote = (error: unknown): undefined => {
+    if (!(error instanceof StopError)) throw error;
+    notes.push(error.message);
   };
+  const [runs, stored = []] = await Promise.all([store.list(), backups.list().catch(orNote)]);
+  const inventoryOf = (runId: string): Promise<Inventory | undefined> => takeInventory(backups, runId).catch(orNote);
 
-  const inRecords = runs
-    .filter((run) => run.cluster?.server === cluster.server && run.policy.action !== "report" && run.planned)
-    .map((run) => ({
-      at: run.finishedAt ?? run.requestedAt,
-      async search(): Promise<Found | undefined> {
-        // A run that was killed could not record its last deletes.
-        const went =
-          run.finishedAt === undefined && run.stage === "sweep" ? ["deleted", "gone", "planned"] : ["deleted", "gone"];
-        const entry = (await store.entries(run.id)).find((entry) => went.includes(entry.outcome) && matches(entry));
-        return entry && found(entry, run.id, this.at, { policy: run.policy.name, requestedBy: run.requestedBy });
-      },
-    }));
-  const inBackups = stored
-    .filter(({ runId }) => !recorded.has(runId))
-    .map(({ runId, savedAt }) => ({
-      at: savedAt,
-      async search(): Promise<Found | undefined> {
-        const inventory = await takeInventory(backups, runId).catch((error) => {
-          if (!(error instanceof StopError)) throw error;
-          notes.push(error.message);
-        });
-        if (inventory?.run.cluster?.server !== cluster.server) return undefined;
-        const item = [...inventory.items.values()].find(matches);
-        return item && found(item, runId, savedAt, inventory.run);
-      },
-    }));
+  async function inRecord(run: Run, at: number): Promise<Found | undefined> {
+    // A run that was killed could not record its last deletes.
+    const wasKilled = run.finishedAt === undefined && run.stage === "sweep";
+    const went = wasKilled ? ["deleted", "gone", "planned"] : ["deleted", "gone"];
+    const entry = (await store.entries(run.id)).find((entry) => went.includes(entry.outcome) && matches(entry));
+    if (!entry) return undefined;
+    const isSaved = (await inventoryOf(run.id))?.items.has(entry.uid) === true;
+    // One that was saved and then found gone may have gone with its owner. Any other was somebody else's doing.
+    if (entry.outcome === "gone" && !isSaved) return undefined;
+    return found(entry, { runId: run.id, policy: run.policy.name, requestedBy: run.requestedBy }, at, isSaved);
+  }
 
-  for (const source of [...inRecords, ...inBackups].sort((a, b) => b.at - a.at)) {
-    const result = await source.search();
+  async function inBackup(runId: string, at: number): Promise<Found | undefined> {
+    const inventory = await inventoryOf(runId);
+    if (inventory?.run.cluster?.server !== cluster.server) return undefined;
+    const item = [...inventory.items.values()].find(matches);
+    const { policy, requestedBy } = inventory.run;
+    return item && found(item, { runId, policy, requestedBy }, at, true);
+  }
+
+  const recorded = new Set(runs.map(({ id }) => id));
+  const sources = [
+    ...runs
+      .filter((run) => run.cluster?.server === cluster.server && run.policy.action !== "report" && run.planned)
+      .map((run) => ({ at: run.finishedAt ?? run.requestedAt, search: (at: number) => inRecord(run, at) })),
+    ...stored
+      .filter(({ runId }) => !recorded.has(runId))
+      .map(({ runId, savedAt }) => ({ at: savedAt, search: (at: number) => inBackup(runId, at) })),
+  ];
+  for (const { at, search } of sources.sort((a, b) => b.at - a.at)) {
+    const result = await search(at);
     if (result) return result;
   }
   return undefined;
+}
+
+function found(
+  object: ObjectRef & { message: string },
+  run: Pick<PastDeletion, "runId" | "policy" | "requestedBy">,
+  at: number,
+  isSaved: boolean,
+): Found {
+  const undo = isSaved ? `kubesweep restore ${run.runId} ${shellWord(refText(object))}` : undefined;
+  return { object, deletion: { ...run, at: new Date(at).toISOString(), message: object.message, undo } };
 }

@@ -1,7 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import {
+  ApiError,
   type Cluster,
   createObject,
+  getObject,
   hasCode,
   type KubeObject,
   type OwnerReference,
@@ -9,80 +11,97 @@ import {
   qualifiedKind,
   type Resource,
 } from "@kubesweep/kube";
-import { timestamp } from "@kubesweep/policy";
 import { KEEP_UNTIL } from "../guards/keep-marker.ts";
+import type { RestoredObject } from "./answers.ts";
+import { refusalText } from "./refusal.ts";
+import { type Draft, draftOf, yieldAddresses } from "./repairs.ts";
 
-// biome-ignore lint/suspicious/noExplicitAny: each repair knows the fields of its own kind
-type Draft = any;
+export type Result = Pick<RestoredObject, "outcome" | "message">;
 
-const GRACE_MS = 24 * 3_600_000;
+export interface Saved {
+  cluster: Cluster;
+  resource: Resource;
+  object: KubeObject;
+}
+
 const CRD_WAIT_MS = 10_000;
+const EXISTS: Result = { outcome: "exists", message: "left as it is" };
+const TERMINATING: Result = { outcome: "failed", message: "still being deleted; restore it once it is gone" };
 
-/** What the server once filled in, and refuses or trips over when it is sent back. */
-const REPAIRS: Record<string, (draft: Draft) => void> = {
-  "Job.batch"({ metadata, spec }) {
-    if (spec.manualSelector) return;
-    spec.selector = undefined;
-    for (const holder of [metadata, spec.template.metadata])
-      drop(holder?.labels, /^(batch\.kubernetes\.io\/)?controller-uid$/);
-  },
-  Pod({ spec }) {
-    spec.ephemeralContainers = undefined;
-  },
-  Secret(secret) {
-    if (secret.type !== "kubernetes.io/service-account-token") return;
-    secret.data = undefined;
-    drop(secret.metadata.annotations, /^kubernetes\.io\/service-account\.uid$/);
-  },
-  PersistentVolumeClaim: ({ metadata }) => drop(metadata.annotations, /^pv\.kubernetes\.io\//),
-  PersistentVolume: ({ spec }) => drop(spec.claimRef, /^(uid|resourceVersion)$/),
-};
-
-/** Creates a saved object again, so that the next deploy still works on it. A 409 means that its name is taken. */
-export async function recreate(
-  cluster: Cluster,
-  resource: Resource,
-  saved: KubeObject,
-  owners: OwnerReference[],
-): Promise<KubeObject> {
-  const draft: Draft = structuredClone(saved);
-  drop(draft.metadata, /^(uid|resourceVersion|generation|selfLink|managedFields|creationTimestamp|deletion.*)$/);
-  const keepUntil = timestamp(cluster.now() + GRACE_MS);
-  draft.metadata.annotations = { ...draft.metadata.annotations, [KEEP_UNTIL]: keepUntil };
-  draft.metadata.ownerReferences = owners.length > 0 ? owners : undefined;
-  REPAIRS[qualifiedKind(resource)]?.(draft);
-
-  const created = await create(cluster, resource, draft, performance.now() + CRD_WAIT_MS).catch((error) => {
-    if (qualifiedKind(resource) !== "Service" || !hasCode(error, 422)) throw error;
-    return createObject(cluster, resource, withFreshAddresses(draft));
-  });
-  // Create makes us the manager of every field, and the next server-side apply would conflict with us.
-  const { managedFields } = saved.metadata;
-  if (managedFields?.length) {
-    await patchObject(cluster, resource, created.metadata, { metadata: { uid: created.metadata.uid, managedFields } });
-  }
-  return created;
+/** What `recreate` would do. */
+export async function foresee(saved: Saved): Promise<Result> {
+  // A kind whose CRD would be restored first can't be read yet, and an identity may create what it may not read.
+  const live = await liveTwin(saved);
+  if (!live) return { outcome: "planned", message: caveats(saved).join("; ") };
+  if (live.metadata.deletionTimestamp) return TERMINATING;
+  return lacksItsManagers(live, saved) ? { outcome: "planned", message: "an earlier restore is unfinished" } : EXISTS;
 }
 
-/** A kind whose CRD was restored a moment ago has no route yet. */
-async function create(cluster: Cluster, resource: Resource, draft: Draft, deadline: number): Promise<KubeObject> {
+/** Creates a saved object again, so that the next deploy still works on it. It leaves alone whatever has the name. */
+export async function recreate(saved: Saved, owners: OwnerReference[]): Promise<Result> {
+  const notes = caveats(saved);
+  let live: KubeObject | undefined;
   try {
-    return await createObject(cluster, resource, draft);
+    live = await create(saved, draftOf(saved.object, owners, saved.cluster.now()), notes);
   } catch (error) {
-    if (!hasCode(error, 404) || error.status?.details?.name || performance.now() > deadline) throw error;
-    await sleep(250);
-    return create(cluster, resource, draft, deadline);
+    if (!(error instanceof ApiError)) throw error;
+    // Quotas and admission answer before the server notices that the name is taken.
+    live = await liveTwin(saved);
+    const isTaken = live !== undefined || error.status?.reason === "AlreadyExists";
+    if (!isTaken) return { outcome: "failed", message: refusalText(saved.resource, error) };
+    if (live?.metadata.deletionTimestamp || error.message.startsWith("object is being deleted")) return TERMINATING;
+    if (!live || !lacksItsManagers(live, saved)) return EXISTS;
+  }
+  return { outcome: "restored", message: [...notes, ...(await handBack(saved, live))].join("; ") };
+}
+
+async function create({ cluster, resource }: Saved, draft: Draft, notes: string[]): Promise<KubeObject> {
+  const deadline = performance.now() + CRD_WAIT_MS;
+  for (;;) {
+    try {
+      return await createObject(cluster, resource, draft);
+    } catch (error) {
+      if (!(error instanceof ApiError)) throw error;
+      const yielded = yieldAddresses(draft, error);
+      // A kind whose CRD was restored a moment ago has no route yet.
+      const lacksRoute = hasCode(error, 404) && !error.status?.details?.name;
+      if (yielded) notes.push(`its ${yielded} was taken, so it has a new one`);
+      else if (lacksRoute && performance.now() < deadline) await sleep(250);
+      else throw error;
+    }
   }
 }
 
-/** Another Service has taken its cluster IP or a node port since. */
-function withFreshAddresses(service: Draft): Draft {
-  const { spec } = service;
-  drop(spec, spec.clusterIP === "None" ? /^healthCheckNodePort$/ : /^(clusterIPs?|healthCheckNodePort)$/);
-  for (const port of spec.ports ?? []) port.nodePort = undefined;
-  return service;
+/** Create makes us the manager of every field, and the next server-side apply would conflict with us. */
+async function handBack({ cluster, resource, object }: Saved, { metadata }: KubeObject): Promise<string[]> {
+  const { managedFields } = object.metadata;
+  try {
+    if (managedFields?.length)
+      await patchObject(cluster, resource, metadata, { metadata: { uid: metadata.uid, managedFields } });
+    return [];
+  } catch (error) {
+    if (!(error instanceof ApiError)) throw error;
+    return [`the next server-side apply may conflict until you restore it again: ${refusalText(resource, error)}`];
+  }
 }
 
-function drop(fields: Record<string, unknown> | undefined, pattern: RegExp): void {
-  for (const key of Object.keys(fields ?? {})) if (pattern.test(key)) delete fields?.[key];
+/** A restore created it and got no further, and nobody has written to it since. */
+function lacksItsManagers(live: KubeObject, { object }: Saved): boolean {
+  const hasOthers = ({ metadata }: KubeObject): boolean =>
+    metadata.managedFields?.some(({ manager, subresource }) => !subresource && manager !== "kubesweep") === true;
+  const isOurs = live.metadata.managedFields?.length && live.metadata.annotations?.[KEEP_UNTIL];
+  return Boolean(isOurs) && !hasOthers(live) && hasOthers(object);
+}
+
+/** Undefined if there is none, or no telling. */
+function liveTwin({ cluster, resource, object }: Saved): Promise<KubeObject | undefined> {
+  return getObject(cluster, resource, object.metadata, { metadataOnly: true }).catch((error) => {
+    if (!(error instanceof ApiError)) throw error;
+    return undefined;
+  });
+}
+
+/** A status can't be created, so work that had finished starts over. */
+function caveats({ resource }: Saved): string[] {
+  return ["Job.batch", "Pod"].includes(qualifiedKind(resource)) ? ["it runs again"] : [];
 }

@@ -1,19 +1,11 @@
-import {
-  ApiError,
-  type Cluster,
-  getObject,
-  groupOf,
-  hasCode,
-  type KubeObject,
-  loadCatalog,
-  type OwnerReference,
-  resourceOf,
-} from "@kubesweep/kube";
+import { ApiError, type Catalog, type Cluster, KubeconfigError, type KubeObject, loadCatalog } from "@kubesweep/kube";
 import { InputError } from "@kubesweep/policy";
 import pMap from "p-map";
 import type { Host } from "../host.ts";
 import { RunStateError, UnknownRunError } from "../run/errors.ts";
-import { hasEnded } from "../run/report.ts";
+import { hasEnded, refText } from "../run/report.ts";
+import { inOrder } from "../run/reporter.ts";
+import type { Entry } from "../run/run.ts";
 import type { Restoration, RestoredObject, RestoreOptions } from "./answers.ts";
 import {
   type Inventory,
@@ -23,133 +15,94 @@ import {
   parseObjectName,
   takeInventory,
 } from "./inventory.ts";
-import { recreate } from "./recreate.ts";
+import { ownerRelinker } from "./owners.ts";
+import { foresee, type Result, recreate } from "./recreate.ts";
 
 /** Creates again what a run deleted. It never overwrites, so it is safe to repeat. It needs only the backup. */
 export async function restore(host: Host, id: string, options: RestoreOptions = {}): Promise<Restoration> {
-  const run = await host.store.get(id);
-  if (run && !hasEnded(run.state))
-    throw new RunStateError(`Run ${id} is ${run.state}. Cancel it first, or let it end.`);
-  const inventory = await takeInventory(host.backups, id);
-  if (!inventory) {
-    const why = run
-      ? "It deleted nothing, made none, or its backup has made room for newer ones"
-      : "Check the id, and --backup-dir or --remote; backups last 7 days";
-    throw new UnknownRunError(`There is no backup of run ${id}. ${why}.`);
-  }
+  const inventory = await requireInventory(host, id);
   const cluster = await clusterFor(host, inventory, options.context);
-  const items = await chosenItems(host, id, cluster, inventory, options.objects ?? []);
+  // This also sets the server's clock, which the mark on a restored object counts from.
+  const catalog = await loadCatalog(cluster);
+  const items = chosenItems(id, inventory, await host.store.entries(id), catalog, options.objects ?? []);
 
-  const objects: RestoredObject[] = [];
+  const results = new Map<string, RestoredObject>();
   const relink = ownerRelinker(cluster, inventory);
+
+  async function attempt(item: Item, object: KubeObject): Promise<Result> {
+    // Without its owner it would lose the reference, which no later restore would put back.
+    const owner = item.owners.map((uid) => results.get(uid)).find((result) => result?.outcome === "failed");
+    if (owner) return { outcome: "failed", message: `its owner ${refText(owner)} must be restored first` };
+    const saved = { cluster, resource: item.resource, object };
+    try {
+      return await (options.dryRun ? foresee(saved) : recreate(saved, await relink(object)));
+    } catch (error) {
+      if (!(error instanceof ApiError)) throw error;
+      return { outcome: "failed", message: `its owner can't be read: ${error.message}` };
+    }
+  }
+
   for (const group of inRestoreOrder(items)) {
     const waiting = new Map(group.map((item) => [item.uid, item]));
-    let index = 0;
-    for await (const chunk of host.backups.read(id)) {
+    for await (const { index, chunk } of host.backups.read(id)) {
       const restoreOne = async ({ object }: { object: KubeObject }): Promise<void> => {
         const item = waiting.get(object.metadata.uid);
         if (item?.chunk !== index) return;
         waiting.delete(item.uid);
         const { group, kind, namespace, name, uid } = item;
-        const create = async () => recreate(cluster, item.resource, object, await relink(object));
-        objects.push({
-          group,
-          kind,
-          namespace,
-          name,
-          uid,
-          ...(await attempt(cluster, item, options.dryRun ? undefined : create)),
-        });
+        results.set(uid, { group, kind, namespace, name, uid, ...(await attempt(item, object)) });
       };
-      await pMap(chunk.objects, restoreOne, { concurrency: cluster.connection.concurrency });
-      index++;
+      await pMap(chunk?.objects ?? [], restoreOne, { concurrency: cluster.connection.concurrency });
       if (waiting.size === 0) break;
     }
+    if (waiting.size > 0) throw new UnknownRunError(`The backup of run ${id} was dropped in mid-restore.`);
   }
+
+  const objects = [...results.values()].sort(inOrder);
   const counts = { planned: 0, restored: 0, exists: 0, failed: 0 };
   for (const { outcome } of objects) counts[outcome]++;
-  return { id, cluster: cluster.name, server: cluster.server, counts, objects };
+  return { id, cluster: cluster.name, server: cluster.server, counts, objects, damaged: inventory.damaged };
 }
 
-async function clusterFor(host: Host, { run }: Inventory, context: string | undefined): Promise<Cluster> {
-  const cluster = await host.clusters.get(context ?? run.cluster?.name);
-  if (context === undefined && cluster.server !== run.cluster?.server) {
+async function requireInventory({ store, backups }: Host, id: string): Promise<Inventory> {
+  const run = await store.get(id);
+  if (run && !hasEnded(run.state))
+    throw new RunStateError(`Run ${id} is ${run.state}. Cancel it first, or let it end.`);
+  const inventory = await takeInventory(backups, id);
+  if (inventory) return inventory;
+  const why = run
+    ? "It deleted nothing, made none, kept it in another --backup-dir, or its backup has made room for newer ones"
+    : "Check the id, and --backup-dir or --remote; backups last 7 days";
+  throw new UnknownRunError(`There is no backup of run ${id}. ${why}.`);
+}
+
+/** The server that the run deleted from, under the context of that time or the current one, unless told otherwise. */
+async function clusterFor({ clusters }: Host, { run }: Inventory, context: string | undefined): Promise<Cluster> {
+  if (context !== undefined) return (await clusters.get(context)).as(run.as);
+  const cluster = await clusters.get(run.cluster?.name).catch((error) => {
+    if (!(error instanceof KubeconfigError)) throw error;
+    return clusters.get();
+  });
+  if (cluster.server !== run.cluster?.server) {
     throw new InputError(
-      `The run deleted from ${run.cluster?.server}, but the context ${cluster.name} is now ${cluster.server}. Name the cluster to restore into with --context.`,
+      `The run deleted from ${run.cluster?.server}, but the context ${cluster.name} is ${cluster.server}. Name the cluster to restore into with --context.`,
     );
   }
   return cluster.as(run.as);
 }
 
 /** Objects that the run saved and then kept are not its to bring back. Any other may have been deleted by it. */
-async function chosenItems(
-  host: Host,
-  id: string,
-  cluster: Cluster,
-  inventory: Inventory,
-  names: string[],
-): Promise<Item[]> {
-  const kept = new Set(
-    (await host.store.entries(id)).filter(({ outcome }) => outcome === "kept").map(({ uid }) => uid),
-  );
-  const items = [...inventory.items.values()].filter(({ uid }) => !kept.has(uid));
-  if (names.length === 0) return items;
-  const catalog = await loadCatalog(cluster);
+function chosenItems(id: string, inventory: Inventory, entries: Entry[], catalog: Catalog, names: string[]): Item[] {
+  const kept = new Set(entries.filter(({ outcome }) => outcome === "kept").map(({ uid }) => uid));
+  const saved = [...inventory.items.values()];
+  if (names.length === 0) return saved.filter(({ uid }) => !kept.has(uid));
+  // By name even those: one may have gone with its owner or its Namespace all the same.
   const chosen = names.flatMap((name) => {
-    const matches = items.filter(objectMatcher(catalog, parseObjectName(name)));
-    if (matches.length === 0)
-      throw new InputError(`Run ${id} did not delete ${name}. \`kubesweep runs ${id}\` lists what it did.`);
-    return matches;
+    const matches = saved.filter(objectMatcher(catalog, parseObjectName(name)));
+    if (matches.length > 0) return matches;
+    throw new InputError(
+      `The backup of run ${id} has no ${name}. \`kubesweep restore ${id} --dry-run\` lists what it has.`,
+    );
   });
   return [...new Set(chosen)];
-}
-
-async function attempt(
-  cluster: Cluster,
-  item: Item,
-  create?: () => Promise<unknown>,
-): Promise<Pick<RestoredObject, "outcome" | "message">> {
-  const exists = { outcome: "exists", message: "left as it is" } as const;
-  try {
-    if (create) await create();
-    else if (await getObject(cluster, item.resource, item, { metadataOnly: true })) return exists;
-    return { outcome: create ? "restored" : "planned", message: "" };
-  } catch (error) {
-    if (!(error instanceof ApiError)) throw error;
-    if (hasCode(error, 409) && error.status?.reason === "AlreadyExists") {
-      return error.message.includes("being deleted")
-        ? { outcome: "failed", message: "still being deleted; restore it once it is gone" }
-        : exists;
-    }
-    // A dry run can't read a kind whose CRD it would restore first.
-    if (!create && hasCode(error, 404)) return { outcome: "planned", message: "" };
-    return { outcome: "failed", message: error.message };
-  }
-}
-
-/** Kubernetes deletes an object whose owners are all dead, so a reference must point at what lives now, or go. */
-function ownerRelinker(cluster: Cluster, { items }: Inventory): (object: KubeObject) => Promise<OwnerReference[]> {
-  const presentUids = new Map<string, Promise<string | undefined>>();
-
-  async function presentUid(
-    { apiVersion, kind, name, uid }: OwnerReference,
-    namespace?: string,
-  ): Promise<string | undefined> {
-    const saved = items.get(uid);
-    const resource = saved?.resource ?? resourceOf(await loadCatalog(cluster), { group: groupOf(apiVersion), kind });
-    if (!resource) return undefined;
-    const live = await getObject(cluster, resource, { namespace, name }, { metadataOnly: true });
-    if (!live || live.metadata.deletionTimestamp) return undefined;
-    return saved || live.metadata.uid === uid ? live.metadata.uid : undefined;
-  }
-
-  return async ({ metadata: { namespace, ownerReferences = [] } }) => {
-    const relinked: OwnerReference[] = [];
-    for (const owner of ownerReferences) {
-      if (!presentUids.has(owner.uid)) presentUids.set(owner.uid, presentUid(owner, namespace));
-      const uid = await presentUids.get(owner.uid);
-      if (uid) relinked.push({ ...owner, uid });
-    }
-    return relinked;
-  };
 }

@@ -19,7 +19,7 @@ export async function explain(
   if (!answer.live && !answer.deletion) process.exitCode = EXIT.failed;
 }
 
-function ofGone({ object, cluster, deletion }: Explanation, again: string): string[] {
+function ofGone({ object, cluster, deletion, notes }: Explanation, again: string): string[] {
   if (!deletion) {
     const elsewhere = again.includes("--remote") ? "" : " For a service's runs, add --remote.";
     return [`${refText(object)} does not exist on ${cluster}, and no run on record here deleted it.${elsewhere}`];
@@ -27,20 +27,22 @@ function ofGone({ object, cluster, deletion }: Explanation, again: string): stri
   const { runId, policy, requestedBy, at, message, undo } = deletion;
   return [
     `${refText(object)} was deleted ${formatDuration(Math.max(0, Date.now() - Date.parse(at)))} ago by run ${runId}, policy ${policy}, for ${requestedBy}: ${message}.`,
-    undo ? `Undo: ${undo}${again}` : "There is no backup of it.",
+    undo ? `Undo: ${undo}${again}` : `There is no backup of it${notes.length > 0 ? " that can be read" : ""}.`,
   ];
 }
 
-function ofLiving({ object, cluster, claims, guard }: Explanation): string[] {
+function ofLiving({ object, cluster, claims, guard, notes }: Explanation): string[] {
+  const seen = notes.length > 0 ? " that could be read" : "";
   return [
     `${refText(object)} is live on ${cluster}.`,
-    ...(claims.length > 0 ? claims.map(describe) : ["No policy or ConditionalTTL would take it."]),
+    ...(claims.length > 0 ? claims.map(describe) : [`No policy or ConditionalTTL${seen} would take it.`]),
     guard
-      ? `Unless a run lifts it, the guard ${guard.reason} keeps it: ${because(guard)}.`
+      ? `The guard ${guard.reason} keeps it from ${REACH[guard.reason] ?? "a run that doesn't lift it"}: ${because(guard)}.`
       : "No guard would keep it from a run that selected it.",
   ];
 }
 
+const REACH: Record<string, string> = { "keep-marker": "every run", "in-use": "prune and unused only" };
 const VERBS = { delete: "deletes it", approve: "asks to delete it", report: "reports it" };
 
 function describe(claim: Claim): string {

@@ -30,7 +30,9 @@ export async function restore(id: string, objects: string[], flags: RunFlags): P
     `${planned > 0 ? `Nothing was restored; ${plural(planned, "object")} planned` : `Restored ${plural(restored, "object")}`}${others && ` (${others})`}.`,
   );
   if (restored > 0) say("No policy takes them for a day: they are marked kubesweep.dev/keep-until.");
-  if (failed > 0) process.exitCode = EXIT.failed;
+  if (result.damaged > 0)
+    say(`error: The backup is damaged in ${plural(result.damaged, "part")}, whose objects can't be restored.`, "red");
+  if (failed + result.damaged > 0) process.exitCode = EXIT.failed;
 }
 
 function printObjects(stream: NodeJS.WriteStream, { objects, counts }: Restoration): void {
