@@ -3,12 +3,14 @@ import { readFile, rm } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
+import { buildDashboard } from "./build-dashboard.js";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 const outdir = resolve(process.argv[2] ?? join(root, "dist"));
 const { dependencies } = JSON.parse(await readFile(join(root, "package.json"), "utf8"));
 
 await rm(outdir, { recursive: true, force: true });
+await buildDashboard(join(outdir, "dashboard"));
 await build({
   absWorkingDir: root,
   entryPoints: { kubesweep: "services/cli/src/main.ts", library: "services/cli/src/library.ts" },

@@ -38,6 +38,7 @@ export async function requireToken(scope: FastifyInstance, token: string): Promi
     }
   });
 
+  scope.get(`${API_ROOT}/session`, async (_, reply) => reply.code(204).send());
   scope.post(`${API_ROOT}/session`, async (request, reply) => {
     if (!hasToken(request)) return refuse(reply, 401, "Signing in takes the token.");
     const secure = request.headers.origin?.startsWith("https:") ?? false;

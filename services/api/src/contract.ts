@@ -10,7 +10,7 @@ import {
 } from "@kubesweep/engine";
 import { documentSchema, duration, specSchema } from "@kubesweep/policy";
 import * as z from "zod";
-import { LARGEST_PAGE } from "./limits.ts";
+import { LARGEST_PAGE, LONGEST_SEARCH, MOST_RUNS_LISTED } from "./limits.ts";
 
 const count = z.int().min(0);
 const time = z.string().describe("RFC 3339.");
@@ -149,7 +149,7 @@ export const ROUTES = {
     method: "GET",
     path: "/runs",
     summary: "List runs, newest first, without their objects.",
-    query: z.strictObject({ policy: z.string().optional(), limit: page.min(1).max(1000).optional() }),
+    query: z.strictObject({ policy: z.string().optional(), limit: page.min(1).max(MOST_RUNS_LISTED).optional() }),
     answers: { 200: z.array(report) },
   },
   get: {
@@ -158,7 +158,7 @@ export const ROUTES = {
     summary: "A run's report, with a page of its objects.",
     query: z.strictObject({
       wait,
-      search: z.string().max(500).optional(),
+      search: z.string().max(LONGEST_SEARCH).optional(),
       outcome: z.enum(OUTCOMES).optional(),
       offset: page.optional(),
       limit: page.max(LARGEST_PAGE).optional().describe("1,000 by default."),
@@ -195,6 +195,7 @@ export const ROUTES = {
     }),
     answers: { 200: explanation },
   },
+  paused: { method: "GET", path: "/pause", summary: "Whether deletes are paused.", answers: { 200: pause } },
   pause: { method: "POST", path: "/pause", summary: "Stop every worker's deletes.", answers: { 200: pause } },
   resume: { method: "POST", path: "/resume", summary: "End a pause.", answers: { 200: pause } },
   overview: { method: "GET", path: "/overview", summary: "The state of the installation.", answers: { 200: overview } },

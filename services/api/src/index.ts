@@ -1,10 +1,18 @@
 import { randomBytes } from "node:crypto";
+import { fileURLToPath } from "node:url";
+import staticFiles from "@fastify/static";
+import type { Problem } from "@kubesweep/engine";
 import { InputError } from "@kubesweep/policy";
-import { Pause, QueueRuns } from "@kubesweep/queue";
-import type { Service } from "@kubesweep/service";
+import { type Backend, Pause, QueueRuns } from "@kubesweep/queue";
+import type { Runtime, Service } from "@kubesweep/service";
 import { requireToken } from "./auth.ts";
-import { overviewOf } from "./overview.ts";
-import { addRoutes } from "./routes.ts";
+import { restrictBrowsers } from "./browser-rules.ts";
+import { addBullBoard } from "./bull-board.ts";
+import { overviewReader } from "./overview.ts";
+import { type Api, addRoutes } from "./routes.ts";
+
+/** The build puts it beside the bundle. It holds no data, so it needs no token. */
+const DASHBOARD = fileURLToPath(new URL("dashboard", import.meta.url));
 
 /** The HTTP API and the dashboard. In the cluster it only reads policies and flips the pause; workers do the rest. */
 export function api(settings: { token?: string }): Service {
@@ -21,29 +29,21 @@ export function api(settings: { token?: string }): Service {
     const clusters = runtime.openClusters();
     const pause = new Pause(backend.redis, clusters, runtime.settings.namespace);
 
-    await http.register(async (signedIn) => {
-      await requireToken(signedIn, token);
-      await signedIn.register(async (scope) =>
-        addRoutes(scope, {
-          runs: new QueueRuns(backend),
-          pause,
-          overview: () => overviewOf(backend, clusters, pause),
-          unexpected(error) {
-            if (backend.redis.status !== "ready")
-              return {
-                reason: "unreachable",
-                message: "The service can't reach its Redis. Try again when that is back.",
-              };
-            if (/\bOOM\b/.test(error.message))
-              return {
-                reason: "unreachable",
-                message: "The service's Redis is full. Raise its maxmemory, or lower --backup-limit.",
-              };
-            log.error({ err: error }, "request failed");
-            return { reason: "error", message: "The request failed. The service's log says why." };
-          },
-        }),
-      );
+    const parts: Api = {
+      runs: new QueueRuns(backend),
+      pause,
+      overview: overviewReader(backend, clusters, pause),
+      unexpected: (error) => problemFor(error, backend, log),
+    };
+
+    await http.register(async (site) => {
+      restrictBrowsers(site, {});
+      await site.register(staticFiles, { root: DASHBOARD, wildcard: false, decorateReply: false });
+      await site.register(async (signedIn) => {
+        await requireToken(signedIn, token);
+        await signedIn.register(async (scope) => addRoutes(scope, parts));
+        await signedIn.register((scope) => addBullBoard(scope, backend), { prefix: "/queues" });
+      });
     });
     return {
       listening(url) {
@@ -53,4 +53,19 @@ export function api(settings: { token?: string }): Service {
       },
     };
   };
+}
+
+function problemFor(error: Error, { redis }: Backend, log: Runtime["log"]): Problem {
+  // A Redis that has stopped answering keeps its connection.
+  if (redis.status !== "ready" || error.message === "Command timed out") {
+    return { reason: "unreachable", message: "The service can't reach its Redis. Try again when that is back." };
+  }
+  if (/\bOOM\b/.test(error.message)) {
+    return {
+      reason: "unreachable",
+      message: "The service's Redis is full. Raise its maxmemory, or lower --backup-limit.",
+    };
+  }
+  log.error({ err: error }, "request failed");
+  return { reason: "error", message: "The request failed. The service's log says why." };
 }

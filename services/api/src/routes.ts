@@ -52,6 +52,7 @@ export function addRoutes(scope: FastifyInstance, { runs, pause, overview, unexp
     restore: ({ params, body }) =>
       runs.restore(params.id, validate(ROUTES.restore.body, body ? oneDocument(body) : {})),
     explain: ({ query }) => runs.explain(validate(ROUTES.explain.query, query)),
+    paused: async () => ({ paused: await pause.isPaused() }),
     pause: () => pause.pause().then(() => ({ paused: true })),
     resume: () => pause.resume().then(() => ({ paused: false })),
     overview,

@@ -1,0 +1,10 @@
+import { plural } from "@kubesweep/engine/report";
+
+export function grouped(count: number): string {
+  return count.toLocaleString("en");
+}
+
+/** `1 object`, `12,000 objects`. */
+export function counted(count: number, noun: string): string {
+  return plural(count, noun).replace(String(count), grouped(count));
+}

@@ -1,0 +1,101 @@
+import { hasEnded, isSettled, type Report } from "@kubesweep/engine/report";
+import { formatDuration } from "@kubesweep/policy/duration";
+import type { VNode } from "preact";
+import { runPath, withQuery } from "../api.ts";
+import { grouped } from "../numbers.ts";
+import { Badge } from "../parts/badge.tsx";
+import { Card, Figure } from "../parts/card.tsx";
+import { Notice, Notices, Pending } from "../parts/notice.tsx";
+import { Page } from "../parts/page.tsx";
+import { Table } from "../parts/table.tsx";
+import { Time } from "../parts/time.tsx";
+import { runLink } from "../route.ts";
+import { useQuery } from "../use-query.ts";
+import { Actions } from "./actions.tsx";
+import { Objects } from "./objects.tsx";
+import { Progress } from "./progress.tsx";
+
+export const summaryPath = (id: string): string => withQuery(runPath(id), { limit: 0 });
+
+export function RunPage({ id }: { id: string }): VNode {
+  return (
+    <Page title={`Run ${id}`}>
+      <Run id={id} />
+    </Page>
+  );
+}
+
+/** One run, followed until it ends. */
+export function Run({ id }: { id: string }): VNode {
+  const reading = useQuery<Report>(summaryPath(id), ({ state }) => {
+    if (!hasEnded(state)) return isSettled(state) ? 1500 : 250;
+  });
+  const report = reading.error?.status === 404 ? undefined : reading.data;
+  return (
+    <>
+      <Pending of={reading} />
+      {report && (
+        <>
+          <Summary report={report} onChange={reading.reload} />
+          {report.stop && <Notice tone={report.state === "failed" ? "bad" : "warn"}>{report.stop.message}</Notice>}
+          <Notices tone="info" texts={report.notes} />
+          {report.gaps.length > 0 && <Gaps {...report} />}
+          {(report.state !== "failed" || report.total > 0) && <Objects report={report} />}
+        </>
+      )}
+    </>
+  );
+}
+
+function Summary({ report, onChange }: { report: Report; onChange(): void }): VNode {
+  const { id, policy, state, cluster, server, requestedBy, startedAt, finishedAt, counts } = report;
+  const tookMs = finishedAt && Date.parse(finishedAt) - Date.parse(startedAt);
+  return (
+    <section class="card summary" aria-label="Summary">
+      <header>
+        <div>
+          <h2>
+            {policy}{" "}
+            <span role="status">
+              <Badge word={state} />
+            </span>
+          </h2>
+          <p class="muted">
+            <a class="id" href={runLink(id)}>
+              {id}
+            </a>
+            {cluster && <span title={server}> on {cluster}</span>}, started <Time at={startedAt} /> for {requestedBy}
+            {tookMs ? `, took ${tookMs < 1000 ? `${tookMs}ms` : formatDuration(tookMs)}` : ""}
+          </p>
+        </div>
+        <Actions report={report} onChange={onChange} />
+      </header>
+      <Progress report={report} />
+      <dl class="figures">
+        <Figure name="Planned" value={grouped(counts.planned)} />
+        <Figure name="Deleted" value={grouped(counts.deleted)} />
+        <Figure name="Already gone" value={grouped(counts.gone)} />
+        <Figure name="Kept" value={grouped(counts.kept)} />
+        <Figure name="Failed" value={grouped(counts.failed)} />
+      </dl>
+    </section>
+  );
+}
+
+function Gaps({ gaps }: Pick<Report, "gaps">): VNode {
+  return (
+    <Card title="Gaps" tools={<span class="muted">Not searched, so garbage may be left there.</span>}>
+      <Table
+        rows={gaps}
+        keyOf={({ message }) => message}
+        empty="None."
+        columns={[
+          { title: "API group", cell: ({ group }) => group || "core" },
+          { title: "Kind", cell: ({ kind }) => kind || "all" },
+          { title: "Why", cell: ({ reason }) => <Badge word={reason} tone="warn" /> },
+          { title: "Message", style: "prose", cell: ({ message }) => message },
+        ]}
+      />
+    </Card>
+  );
+}
