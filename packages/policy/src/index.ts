@@ -21,6 +21,7 @@ export {
   type Policy,
   type PolicyInput,
   type PolicySpec,
+  parsedBy,
   type RuleName,
   specSchema,
 } from "./schema.ts";
