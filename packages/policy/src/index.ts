@@ -22,6 +22,7 @@ export {
   type PolicyInput,
   type PolicySpec,
   parsedBy,
+  parsedBy,
   type RuleName,
   specSchema,
 } from "./schema.ts";
