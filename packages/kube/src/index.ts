@@ -8,7 +8,7 @@ export {
   resourceOf,
   type ServedResource,
 } from "./discovery.ts";
-export { ApiError, ClusterError, hasCode, KubeconfigError, provesAbsent, provesAbsent } from "./errors.ts";
+export { ApiError, ClusterError, hasCode, KubeconfigError, provesAbsent } from "./errors.ts";
 export { type EventDetails, postEvent } from "./events.ts";
 export { exportKubeconfig } from "./export-kubeconfig.ts";
 export { type ListOptions, listAll, listPages } from "./list.ts";

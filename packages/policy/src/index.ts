@@ -22,7 +22,6 @@ export {
   type PolicyInput,
   type PolicySpec,
   parsedBy,
-  parsedBy,
   type RuleName,
   specSchema,
 } from "./schema.ts";
