@@ -1,5 +1,5 @@
 import type { Redis } from "ioredis";
-import { key } from "./redis.ts";
+import { key, LUA_EVEN_IF_FULL, script } from "./redis.ts";
 
 export interface WorkerInfo {
   id: string;
@@ -16,6 +16,15 @@ const HOURS_KEPT = 24;
 const WORKERS = key("workers");
 const ALIVE_MS = 10_000;
 
+const countDeletes = script<null>(`${LUA_EVEN_IF_FULL}
+redis.call("HINCRBY", KEYS[1], ARGV[1], ARGV[2])
+redis.call("PEXPIRE", KEYS[1], ${(HOURS_KEPT + 1) * HOUR_MS})`);
+
+const heartbeat = script<null>(`${LUA_EVEN_IF_FULL}
+redis.call("SET", KEYS[1], ARGV[2], "PX", ${ALIVE_MS})
+redis.call("SADD", KEYS[2], ARGV[1])
+redis.call("PEXPIRE", KEYS[2], ${ALIVE_MS})`);
+
 /** What the installation has been doing, for the dashboard. */
 export class Activity {
   readonly #redis: Redis;
@@ -26,12 +35,7 @@ export class Activity {
 
   async countDeletes(count: number): Promise<void> {
     const now = Date.now();
-    const hour = hourKey(now);
-    await this.#redis
-      .multi()
-      .hincrby(hour, String(now - (now % MINUTE_MS)), count)
-      .pexpire(hour, (HOURS_KEPT + 1) * HOUR_MS)
-      .exec();
+    await countDeletes(this.#redis, [hourKey(now)], [now - (now % MINUTE_MS), count]);
   }
 
   /** The minutes of the last day in which anything was deleted, oldest first. */
@@ -48,11 +52,7 @@ export class Activity {
   }
 
   async heartbeat(worker: WorkerInfo): Promise<void> {
-    await this.#redis
-      .multi()
-      .set(key("worker", worker.id), JSON.stringify(worker), "PX", ALIVE_MS)
-      .sadd(WORKERS, worker.id)
-      .exec();
+    await heartbeat(this.#redis, [key("worker", worker.id), WORKERS], [worker.id, JSON.stringify(worker)]);
     await this.workers();
   }
 

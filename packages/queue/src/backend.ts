@@ -28,7 +28,8 @@ export async function openBackend(
   const agenda = new Agenda(redis, queues);
   const store = new RedisStore(redis, async (run) => {
     options.onSettled(run);
-    if (run.origin) await agenda.wake([run.origin]);
+    // Whatever started the run also polls it.
+    if (run.origin) await agenda.wake([run.origin]).catch(() => undefined);
   });
   return {
     redis,

@@ -1,8 +1,9 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { retryDelay } from "@kubesweep/engine";
 import { Worker } from "bullmq";
 import type { Redis } from "ioredis";
 import { JOB_FORMAT, type JobData, type QueueName } from "./jobs.ts";
-import { PREFIX } from "./redis.ts";
+import { explained, PREFIX } from "./redis.ts";
 
 export interface Consumer {
   /** Takes no more jobs, and resolves when those in hand are done. */
@@ -12,8 +13,10 @@ export interface Consumer {
 /** A dead worker's jobs are taken over within a lock and two stall checks. BullMQ's defaults take a minute. */
 const LOCK_MS = 8000;
 const STALL_CHECK_MS = 3000;
+const REST_MS = 1000;
+const REPEAT_TROUBLE_MS = 60_000;
 
-/** A job whose `handle` throws is tried again, with back-off. */
+/** A job whose `handle` throws is tried again, with back-off. `onFailure` gets no job for a fault of the queue itself. */
 export function consume(
   connection: Redis,
   name: QueueName,
@@ -41,6 +44,25 @@ export function consume(
     },
   );
   worker.on("failed", (job, error) => onFailure(error, job?.data));
-  worker.on("error", (error) => connection.status === "ready" && onFailure(error));
+
+  let told = { message: "", at: 0 };
+  worker.on("error", (error) => {
+    void rest(worker);
+    const { message } = explained(error);
+    if (connection.status !== "ready" || (message === told.message && Date.now() - told.at < REPEAT_TROUBLE_MS)) return;
+    told = { message, at: Date.now() };
+    onFailure(error);
+  });
   return worker;
+}
+
+/**
+ * When Redis refuses a write, BullMQ asks for the next job in a tight loop, and its check for dead workers' jobs ends
+ * for good. A pause breaks the loop, and resuming starts the check again.
+ */
+async function rest(worker: Worker<JobData>): Promise<void> {
+  if (worker.isPaused()) return;
+  await worker.pause(true);
+  await sleep(REST_MS, undefined, { ref: false });
+  if (!worker.closing) await worker.resume();
 }

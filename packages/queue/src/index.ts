@@ -7,4 +7,5 @@ export { type Call, type CallResult, type JobData, type QueueName, type Subject,
 export { Pause } from "./pause.ts";
 export { QueueRuns } from "./queue-runs.ts";
 export type { QueueDepth } from "./queues.ts";
+export { explained } from "./redis.ts";
 export { agreeOnBackupKey, RedisVault } from "./redis-vault.ts";

@@ -30,6 +30,7 @@ export class QueueRuns extends StoredRuns {
   }
 
   protected dispatch(tasks: Task[]): Promise<void> {
-    return this.#backend.queues.dispatch(tasks);
+    // The run is stored, so workers will queue its tasks. An error would tell the caller that it won't run.
+    return this.#backend.queues.dispatch(tasks).catch(() => undefined);
   }
 }

@@ -46,12 +46,22 @@ export class Queues {
         data: { format: JOB_FORMAT, type: "task", task },
         opts: {
           ...RETRIED,
-          jobId: `${task.runId}-${task.step}-${task.index}`,
+          jobId: jobIdOf(task),
           priority: Math.min(task.index + 1, LOWEST_PRIORITY),
           removeOnComplete: RECENT,
         },
       })),
     );
+  }
+
+  /** For tasks that may be queued already. A finished job with a task's id would pass for that, so it is removed. */
+  async dispatchAgain(tasks: Task[]): Promise<void> {
+    if (!tasks[0]) return;
+    const queue = this.all[QUEUE_OF[tasks[0].stage]];
+    const finished = new Set(await queue.getRanges(["completed"], 0, -1));
+    const inTheWay = tasks.map(jobIdOf).filter((id) => finished.has(id));
+    await Promise.all(inTheWay.map((id) => queue.remove(id)));
+    await this.dispatch(tasks);
   }
 
   /** A subject has one job at a time, so it is never reconciled twice at once. */
@@ -106,4 +116,8 @@ export class Queues {
   async close(): Promise<void> {
     await Promise.all(Object.values(this.all).map((queue) => queue.close()));
   }
+}
+
+function jobIdOf({ runId, step, index }: Task): string {
+  return `${runId}-${step}-${index}`;
 }

@@ -11,7 +11,6 @@ import {
   RUN_FORMAT,
   type Run,
   type RunStore,
-  type Stage,
   surplusRuns,
   type Task,
   type Work,
@@ -33,7 +32,7 @@ export class RedisStore implements RunStore {
   readonly #redis: Redis;
   readonly #onSettled: (run: Run) => Promise<void>;
 
-  /** `onSettled` is called in the one process that held or ended the run. */
+  /** `onSettled` is called in the one process that held or ended the run. It must not throw. */
   constructor(redis: Redis, onSettled: (run: Run) => Promise<void>) {
     this.#redis = redis;
     this.#onSettled = onSettled;
@@ -61,7 +60,8 @@ export class RedisStore implements RunStore {
   async unfinished(): Promise<Run[]> {
     const ids = await this.#redis.smembers(lua.UNFINISHED_RUNS);
     const runs = await this.#getAll(ids);
-    const expired = ids.filter((id) => !runs.some((run) => run.id === id));
+    const stored = new Set(runs.map(({ id }) => id));
+    const expired = ids.filter((id) => !stored.has(id));
     if (expired.length > 0) await this.#redis.srem(lua.UNFINISHED_RUNS, expired);
     return runs;
   }
@@ -70,17 +70,17 @@ export class RedisStore implements RunStore {
     if (!(await this.#write(run, work, {}))) return false;
     if (isSettled(run.state) && (hasEnded(run.state) || !run.ending)) await this.#onSettled(run);
     if (hasEnded(run.state)) {
-      await this.#trim(run.policy.name);
-      setTimeout(() => this.#trim(run.policy.name).catch(() => undefined), COLLECT_WITHIN_MS + 100).unref();
+      // The write has happened, whatever becomes of this. The policy's next run trims again.
+      const trim = (): Promise<void> => this.#trim(run.policy.name).catch(() => undefined);
+      await trim();
+      setTimeout(trim, COLLECT_WITHIN_MS + 100).unref();
     }
     return true;
   }
 
   async remove(id: string): Promise<void> {
     const run = await this.get(id);
-    if (!run) return;
-    const removal = this.#redis.multi().unlink(lua.runKeys(id)).srem(lua.UNFINISHED_RUNS, id);
-    await removal.zrem(lua.ALL_RUNS, id).zrem(lua.policyIndex(run.policy.name), id).exec();
+    if (run) await lua.removeRun(this.#redis, [...lua.runKeys(id), ...lua.indexKeys(run.policy.name)], [id]);
   }
 
   changed(_: string, ms: number): Promise<void> {
@@ -88,13 +88,19 @@ export class RedisStore implements RunStore {
   }
 
   async pending(runId: string): Promise<Task[]> {
-    const [step, stage, indexes] = await lua.pendingTasks(this.#redis, lua.runKeys(runId));
-    return indexes.map((index) => ({ runId, step: Number(step), index: Number(index), stage: stage as Stage }));
+    const { step = 0, stage } = (await this.get(runId)) ?? {};
+    if (!stage) return [];
+    const indexes = await lua.pendingTasks(this.#redis, lua.runKeys(runId), [step]);
+    return (indexes ?? []).map((index) => ({ runId, step, index: Number(index), stage }));
   }
 
   async claim({ runId, step, index }: Task): Promise<{ work: Work; attempt: number } | undefined> {
     const claim = await lua.claimTask(this.#redis, lua.runKeys(runId), [step, index]);
     return claim ? { work: JSON.parse(claim[0]), attempt: claim[1] } : undefined;
+  }
+
+  async release({ runId, step, index }: Task, attempt: number): Promise<void> {
+    await lua.releaseTask(this.#redis, lua.runKeys(runId), [step, index, attempt]);
   }
 
   async complete({ runId, step, index }: Task): Promise<number | undefined> {
@@ -105,12 +111,12 @@ export class RedisStore implements RunStore {
     return (await lua.dropUnclaimed(this.#redis, lua.runKeys(runId), [step])) ?? undefined;
   }
 
-  async putEntries({ runId, step }: Task, entries: Entry[]): Promise<void> {
+  async putEntries({ runId, step, stage }: Task, entries: Entry[]): Promise<void> {
     for (let from = 0; from < entries.length; from += ENTRIES_PER_SCRIPT) {
       const pairs = entries
         .slice(from, from + ENTRIES_PER_SCRIPT)
         .flatMap(({ outcome, ...rest }) => [rest.uid, JSON.stringify({ outcome, ...rest })]);
-      await lua.putEntries(this.#redis, lua.runKeys(runId), [step, REFUSED_CHANGES, ...pairs]);
+      await lua.putEntries(this.#redis, lua.runKeys(runId), [step, REFUSED_CHANGES, stage, ...pairs]);
     }
   }
 
@@ -140,7 +146,7 @@ export class RedisStore implements RunStore {
   }
 
   async #write(run: Run, work: Work[], data: Record<string, unknown>): Promise<boolean> {
-    const keys = [...lua.runKeys(run.id), lua.ALL_RUNS, lua.policyIndex(run.policy.name), lua.UNFINISHED_RUNS];
+    const keys = [...lua.runKeys(run.id), ...lua.indexKeys(run.policy.name)];
     const pairs = Object.entries(data).flatMap(([name, value]) => [name, JSON.stringify(value)]);
     const head = [run.revision, run.step, JSON.stringify(run), run.id, run.requestedAt, Number(hasEnded(run.state))];
     const args = [...head, pairs.length / 2, ...pairs, ...work.map((piece) => JSON.stringify(piece))];

@@ -1,6 +1,6 @@
 import { RETENTION_MS, StopError, type StoredBackup, type Vault } from "@kubesweep/engine";
 import type { Redis } from "ioredis";
-import { key, script } from "./redis.ts";
+import { key, LUA_EVEN_IF_FULL, script } from "./redis.ts";
 
 const SIZES = key("backup-sizes");
 const TIMES = key("backup-times");
@@ -10,6 +10,11 @@ redis.call("RPUSH", KEYS[1], ARGV[2])
 redis.call("HINCRBY", KEYS[2], ARGV[1], #ARGV[2])
 redis.call("HSET", KEYS[3], ARGV[1], ARGV[3])
 for i = 1, 3 do redis.call("PEXPIRE", KEYS[i], ${RETENTION_MS}) end`);
+
+/** A script, because a full Redis refuses a transaction even if it frees memory. */
+const remove = script<null>(`
+redis.call("UNLINK", KEYS[1])
+for i = 2, 3 do redis.call("HDEL", KEYS[i], ARGV[1]) end`);
 
 /** A list of chunks for each run. It is as durable as Redis is set up to be. */
 export class RedisVault implements Vault {
@@ -41,13 +46,13 @@ export class RedisVault implements Vault {
   }
 
   async remove(runId: string): Promise<void> {
-    await this.#redis.multi().unlink(key("backup", runId)).hdel(SIZES, runId).hdel(TIMES, runId).exec();
+    await remove(this.#redis, [key("backup", runId), SIZES, TIMES], [runId]);
   }
 }
 
 const KEY_IN_USE_MS = 15_000;
 
-const holdKey = script<number>(`
+const holdKey = script<number>(`${LUA_EVEN_IF_FULL}
 if (redis.call("GET", KEYS[1]) or ARGV[1]) ~= ARGV[1] then return 0 end
 redis.call("SET", KEYS[1], ARGV[1], "PX", ${KEY_IN_USE_MS})
 return 1`);

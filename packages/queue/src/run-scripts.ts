@@ -1,5 +1,5 @@
 import { RETENTION_MS } from "@kubesweep/engine";
-import { key, script } from "./redis.ts";
+import { key, LUA_EVEN_IF_FULL, script } from "./redis.ts";
 
 export const ALL_RUNS = key("runs");
 export const UNFINISHED_RUNS = key("unfinished");
@@ -21,10 +21,18 @@ const NAMES = "local run, tasks, claims, entries, counts, data = unpack(KEYS)";
 const AT_STEP = `${NAMES}
 if redis.call("HGET", run, "step") ~= ARGV[1] then return nil end`;
 
-/** More keys: the three indexes. Arguments: revision, step, JSON, id, time, ended, data count, data pairs, then work if it is replaced. */
+export function indexKeys(policy: string): string[] {
+  return [ALL_RUNS, policyIndex(policy), UNFINISHED_RUNS];
+}
+
+/**
+ * More keys: `indexKeys`. Arguments: revision, step, JSON, id, time, ended, data count, data pairs, then work if it is
+ * replaced. A full Redis takes no new run, but one that exists can be cancelled and can end.
+ */
 export const writeRun = script<number>(`${NAMES}
 local revision, step, json, id, requestedAt, ended, dataCount = unpack(ARGV, 1, 7)
 if tonumber(redis.call("HGET", run, "revision") or -1) ~= revision - 1 then return 0 end
+if revision ~= "0" then ${LUA_EVEN_IF_FULL} end
 local replacesWork = redis.call("HGET", run, "step") ~= step
 redis.call("HSET", run, "revision", revision, "step", step, "json", json)
 local firstWork = 8 + 2 * dataCount
@@ -42,12 +50,25 @@ redis.call(ended == "1" and "SREM" or "SADD", KEYS[9], id)
 for i = 1, 8 do redis.call("PEXPIRE", KEYS[i], ${RETENTION_MS}) end
 return 1`);
 
+/** More keys: `indexKeys`. */
+export const removeRun = script<null>(`
+redis.call("UNLINK", unpack(KEYS, 1, 6))
+for i = 7, 8 do redis.call("ZREM", KEYS[i], ARGV[1]) end
+redis.call("SREM", KEYS[9], ARGV[1])`);
+
+/** `claims` counts a task's attempts, and holds the count negated while nobody has the task in hand. */
 export const claimTask = script<[string, number] | null>(`${AT_STEP}
 local work = redis.call("HGET", tasks, ARGV[2])
 if not work then return nil end
-local attempt = redis.call("HINCRBY", claims, ARGV[2], 1)
+${LUA_EVEN_IF_FULL}
+local attempt = math.abs(tonumber(redis.call("HGET", claims, ARGV[2]) or 0)) + 1
+redis.call("HSET", claims, ARGV[2], attempt)
 redis.call("PEXPIRE", claims, ${RETENTION_MS})
 return {work, attempt}`);
+
+export const releaseTask = script<null>(`${AT_STEP}
+${LUA_EVEN_IF_FULL}
+if redis.call("HGET", claims, ARGV[2]) == ARGV[3] then redis.call("HSET", claims, ARGV[2], -ARGV[3]) end`);
 
 export const completeTask = script<number | null>(`${AT_STEP}
 redis.call("HDEL", tasks, ARGV[2])
@@ -55,19 +76,22 @@ return redis.call("HLEN", tasks)`);
 
 export const dropUnclaimed = script<number | null>(`${AT_STEP}
 for _, index in ipairs(redis.call("HKEYS", tasks)) do
-  if redis.call("HEXISTS", claims, index) == 0 then redis.call("HDEL", tasks, index) end
+  if tonumber(redis.call("HGET", claims, index) or 0) <= 0 then redis.call("HDEL", tasks, index) end
 end
 return redis.call("HLEN", tasks)`);
 
-export const pendingTasks = script<[string | null, string | null, string[]]>(`${NAMES}
-local json = redis.call("HGET", run, "json")
-return {redis.call("HGET", run, "step"), json and cjson.decode(json).stage or false, redis.call("HKEYS", tasks)}`);
+export const pendingTasks = script<string[] | null>(`${AT_STEP}
+return redis.call("HKEYS", tasks)`);
 
-/** Arguments: step, the refused changes as "next<previous" words, then pairs of UID and JSON that begins with the outcome. */
+/**
+ * Arguments: step, the refused changes as "next<previous" words, stage, then pairs of UID and JSON that begins with the
+ * outcome. A sweep only rewrites entries, and what it deleted must be recorded even in a full Redis.
+ */
 export const putEntries = script<null>(`${AT_STEP}
+if ARGV[3] == "sweep" then ${LUA_EVEN_IF_FULL} end
 local function outcomeOf(json) return json and string.match(json, '^{"outcome":"(%a+)"') end
 local changes = {}
-for i = 3, #ARGV, 2 do
+for i = 4, #ARGV, 2 do
   local outcome, previous = outcomeOf(ARGV[i + 1]), outcomeOf(redis.call("HGET", entries, ARGV[i]))
   if not (previous and string.find(ARGV[2], outcome .. "<" .. previous, 1, true)) then
     redis.call("HSET", entries, ARGV[i], ARGV[i + 1])

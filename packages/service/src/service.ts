@@ -4,7 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { StopError } from "@kubesweep/engine";
 import { type ClusterOptions, Clusters } from "@kubesweep/kube";
 import { InputError } from "@kubesweep/policy";
-import { type Backend, openBackend } from "@kubesweep/queue";
+import { type Backend, explained, openBackend } from "@kubesweep/queue";
 import Fastify, { type FastifyInstance } from "fastify";
 import { type Logger, pino } from "pino";
 import { Metrics } from "./metrics.ts";
@@ -59,7 +59,7 @@ export async function serve(settings: Settings, services: Service[], signal: Abo
   const http = Fastify({ forceCloseConnections: true });
   const backends: Backend[] = [];
   const clusters: Clusters[] = [];
-  const warn: Runtime["warn"] = (what) => (error) => log.warn({ error: (error as Error).message }, what);
+  const warn: Runtime["warn"] = (what) => (error) => log.warn({ error: explained(error as Error).message }, what);
   const runtime: Runtime = {
     settings,
     log,

@@ -19,7 +19,7 @@ export function housekeeper({ store, queues }: Backend, pause: Pause): () => Pro
       const before = earlier.get(id);
       const since = before?.progress === progress ? before.since : performance.now();
       // A task that is queued already is not queued twice, so this is harmless for a run that is only slow.
-      if (performance.now() - since > STALLED_MS) await queues.dispatch(await recoverRun(store, id));
+      if (performance.now() - since > STALLED_MS) await queues.dispatchAgain(await recoverRun(store, id));
       else seen.set(id, { progress, since });
     }
   };

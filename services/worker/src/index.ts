@@ -5,6 +5,7 @@ import { InputError } from "@kubesweep/policy";
 import {
   agreeOnBackupKey,
   consume,
+  explained,
   type JobData,
   Pause,
   type QueueName,
@@ -91,7 +92,7 @@ export function worker(settings: WorkerSettings): Service {
     const handle = async (job: JobData): Promise<unknown> => {
       self.active++;
       try {
-        if (job.type === "task") return await queues.dispatch(await executor.execute(job.task));
+        if (job.type === "task") return await queues.dispatch(await executor.execute(job.task, signal));
         return await (job.type === "reconcile" ? reconcile(job.subject) : answer(job));
       } finally {
         self.active--;
@@ -105,7 +106,7 @@ export function worker(settings: WorkerSettings): Service {
     };
     const consumers = Object.entries(slots).map(([queue, jobs]) =>
       consume(redis, queue as QueueName, jobs, handle, (error, job) =>
-        log.warn({ queue, job, error: error.message }, "job will be tried again"),
+        log.warn({ queue, job, error: explained(error).message }, job ? "job will be tried again" : "queue trouble"),
       ),
     );
 
@@ -119,7 +120,9 @@ export function worker(settings: WorkerSettings): Service {
     );
     return {
       async drain() {
-        await Promise.all(consumers.map((consumer) => consumer.close()));
+        const closed = Promise.all(consumers.map((consumer) => consumer.close()));
+        // Closing waits for Redis, which is worth it only for a job that has something to record.
+        if (redis.status === "ready" || self.active > 0) await closed;
         if (redis.status === "ready") await activity.signOff(self.id);
       },
     };

@@ -7,7 +7,7 @@ import type { History } from "./history.ts";
 
 interface Slot {
   run: Run;
-  tasks: Map<number, { work: Work; attempt: number }>;
+  tasks: Map<number, { work: Work; attempt: number; inHand?: boolean }>;
   entries: Map<string, Entry>;
   counts: Counts;
   data: Map<string, unknown>;
@@ -94,7 +94,13 @@ export class LocalStore implements RunStore {
 
   async claim(task: Task): Promise<{ work: Work; attempt: number } | undefined> {
     const pending = this.#at(task)?.tasks.get(task.index);
+    if (pending) pending.inHand = true;
     return pending && { work: pending.work, attempt: ++pending.attempt };
+  }
+
+  async release(task: Task, attempt: number): Promise<void> {
+    const pending = this.#at(task)?.tasks.get(task.index);
+    if (pending?.attempt === attempt) pending.inHand = false;
   }
 
   async complete(task: Task): Promise<number | undefined> {
@@ -105,7 +111,7 @@ export class LocalStore implements RunStore {
 
   async dropUnclaimed(step: Pick<Task, "runId" | "step">): Promise<number | undefined> {
     const tasks = this.#at(step)?.tasks;
-    for (const [index, { attempt }] of tasks ?? []) if (attempt === 0) tasks?.delete(index);
+    for (const [index, { inHand }] of tasks ?? []) if (!inHand) tasks?.delete(index);
     return tasks?.size;
   }
 

@@ -1,4 +1,3 @@
-import { setMaxListeners } from "node:events";
 import { ClusterError } from "@kubesweep/kube";
 import type { Wanted } from "@kubesweep/policy";
 import QuickLRU from "quick-lru";
@@ -12,13 +11,13 @@ import { save } from "../stages/save.ts";
 import { BATCH_SIZE, schedule } from "../stages/schedule.ts";
 import { sweep } from "../stages/sweep.ts";
 import { stopFor } from "./errors.ts";
-import { advance, completeTask, cutStepShort, stopRun } from "./machine.ts";
+import { advance, completeTask, stopRun } from "./machine.ts";
 import { afterDiscover, afterReview, afterSchedule, type Move } from "./moves.ts";
 import type { Run, Stage, Task, Work } from "./run.ts";
+import { Watchdog } from "./watchdog.ts";
 
 /** With `retryDelay`, about two minutes: long enough for an API server to restart. */
 const ATTEMPTS = 14;
-const WATCHDOG_MS = 200;
 
 export function retryDelay(attempt: number): number {
   return Math.min(500 * 2 ** attempt, 10_000);
@@ -38,56 +37,43 @@ export class Executor {
     this.#host = host;
   }
 
-  /** Returns the tasks that come next. If it throws, the runner executes the task again after `retryDelay`. */
-  async execute(task: Task): Promise<Task[]> {
+  /**
+   * Returns the tasks that come next. If it throws, the runner executes the task again after `retryDelay`. Once
+   * `draining` aborts, a sweep records what went and throws. Any other task loses nothing if its process ends.
+   */
+  async execute(task: Task, draining?: AbortSignal): Promise<Task[]> {
     const { store } = this.#host;
     const claim = await store.claim(task);
     const run = claim && (await store.get(task.runId));
     if (!run) return [];
 
-    const controller = new AbortController();
-    setMaxListeners(0, controller.signal);
-    const check = async (current: Run | undefined): Promise<void> => {
-      const braked = task.stage === "sweep" && (await brakeOf(this.#host));
-      if (current?.step !== task.step || current.ending || braked) controller.abort();
-    };
-    // While the store is away nobody could cancel or pause either, and the batch in hand is small.
-    const watchdog = setInterval(
-      () =>
-        store
-          .get(task.runId)
-          .then(check)
-          .catch(() => undefined),
-      WATCHDOG_MS,
-    );
+    const watchdog = new Watchdog(this.#host, task, draining);
     try {
-      await check(run);
-      controller.signal.throwIfAborted();
+      await watchdog.start(run);
       if (claim.attempt > ATTEMPTS)
         throw new Error(`its ${task.stage} task was begun ${ATTEMPTS} times and never ended`);
-      const move = await this.#perform(run, task, claim.work, controller.signal);
+      const move = await this.#perform(run, task, claim.work, watchdog.signal);
       if (move) return await advance(store, task, () => move);
     } catch (error) {
-      if (controller.signal.aborted) {
-        await cutStepShort(store, task);
-      } else {
-        const stop = stopFor(error);
-        // A cluster that is down at the start is news. One that goes down in the middle is worth waiting for.
-        const passing = stop
-          ? error instanceof ClusterError && stop.reason === "unreachable" && run.step > 0
-          : store.mayBeAway;
-        if (passing && claim.attempt < ATTEMPTS) throw error;
-        await stopRun(
-          store,
-          run.id,
-          "failed",
-          stop ?? { reason: "error", message: `The run failed: ${(error as Error).message}` },
-        );
+      const { verdict } = watchdog;
+      if (verdict === "superseded") return [];
+      if (verdict === "draining" || (!verdict && claim.attempt < ATTEMPTS && this.#mayPass(error, run))) {
+        // So that a cancel or a pause need not wait for the next attempt.
+        await store.release(task, claim.attempt);
+        throw verdict ? new Error("its worker is stopping") : error;
       }
+      const stop = stopFor(error) ?? { reason: "error", message: `The run failed: ${(error as Error).message}` };
+      await (verdict ? store.dropUnclaimed(task) : stopRun(store, run.id, "failed", stop));
     } finally {
-      clearInterval(watchdog);
+      watchdog.stop();
     }
     return completeTask(store, task);
+  }
+
+  /** A cluster that is down at the start is news. One that goes down in the middle is worth waiting for. */
+  #mayPass(error: unknown, run: Run): boolean {
+    if (error instanceof ClusterError) return error.reason === "unreachable" && run.step > 0;
+    return !stopFor(error) && this.#host.store.mayBeAway;
   }
 
   async #perform(run: Run, task: Task, work: Work, signal: AbortSignal): Promise<Move | undefined> {

@@ -46,7 +46,7 @@ export async function stopRun(store: RunStore, id: string, ending: "cancelled" |
   }
 }
 
-export async function cutStepShort(store: RunStore, step: Step): Promise<Task[]> {
+async function cutStepShort(store: RunStore, step: Step): Promise<Task[]> {
   return (await store.dropUnclaimed(step)) === 0 ? advance(store, step, afterFanOut) : [];
 }
 
@@ -58,8 +58,10 @@ export async function completeTask(store: RunStore, task: Task): Promise<Task[]>
 export async function recoverRun(store: RunStore, id: string): Promise<Task[]> {
   const run = await store.get(id);
   if (!run || (isSettled(run.state) && !run.ending) || hasEnded(run.state)) return [];
+  const step = { runId: id, step: run.step };
+  if (run.ending) await cutStepShort(store, step);
   const pending = await store.pending(id);
-  return pending.length > 0 ? pending : advance(store, { runId: id, step: run.step }, afterFanOut);
+  return pending.length > 0 ? pending : advance(store, step, afterFanOut);
 }
 
 /** Moves a run on from `step`, once however many callers try. A run that was told to stop ends instead. */

@@ -39,9 +39,11 @@ export interface RunStore {
   pending(id: string): Promise<Task[]>;
   /** Begins a pending task, and counts how often it has been begun. */
   claim(task: Task): Promise<{ work: Work; attempt: number } | undefined>;
+  /** Puts a task down until its next attempt, unless someone has begun it since `attempt`. */
+  release(task: Task, attempt: number): Promise<void>;
   /** Returns how many tasks the step still waits for. */
   complete(task: Task): Promise<number | undefined>;
-  /** Drops the tasks that nobody has begun, and returns how many are left. */
+  /** Drops the tasks that nobody has in hand, and returns how many are left. */
   dropUnclaimed(step: Pick<Task, "runId" | "step">): Promise<number | undefined>;
 
   /** By UID, where the new outcome `overrules` the stored one. */
