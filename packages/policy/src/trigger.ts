@@ -30,7 +30,7 @@ export async function nextOccurrence(schedule: string, timeZone = "UTC", after: 
   } catch {
     throw new InputError(`timeZone: ${JSON.stringify(timeZone)} is not an IANA time zone, such as Europe/Paris.`);
   }
-  const { CronExpressionParser } = await import("cron-parser");
+  const { CronExpressionParser } = await import("./cron.ts");
   try {
     // The library also takes fewer fields, and a sixth for seconds. Neither means what it does in a CronJob.
     if (!/^\s*(@\w+|\S+(\s+\S+){4})\s*$/.test(schedule)) throw new Error("it needs five fields");
