@@ -35,7 +35,7 @@ export async function runRule(rule: string, flags: RuleFlags): Promise<void> {
   // A misspelt context stops them all, before any has begun.
   const clusters = await Promise.all(contexts.map((context) => session.clusters?.get(context)));
   const starts = contexts.map((context, index) =>
-    submitting(session, async () => {
+    submitting(session, context, async () => {
       const cluster = clusters[index];
       const namespaces = needsNamespaces && cluster ? await defaultNamespaces(cluster, spec.wanted) : spec.namespaces;
       const name = cluster?.name ?? context;

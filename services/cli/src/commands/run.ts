@@ -35,14 +35,14 @@ async function startsOf(written: Document, session: Session, flags: RunFlags): P
   const action = actionOf(policy, flags);
   if (!policy.confinedTo) {
     return [...contexts].map((context) =>
-      submitting(session, async () =>
+      submitting(session, context, async () =>
         withSpec(document, { action, clusters: context === undefined ? undefined : [context] }),
       ),
     );
   }
   if (flags.context && (flags.context.length > 1 || !session.clusters))
     throw new InputError("A SweepPolicy runs on one cluster: its own.");
-  return [submitting(session, async () => withSpec(document, { action }))];
+  return [submitting(session, flags.context?.[0], async () => withSpec(document, { action }))];
 }
 
 /** As with kubectl, -n is the namespace of what names none, and must agree with what does. */

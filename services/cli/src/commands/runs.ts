@@ -1,8 +1,7 @@
 import type { Report } from "@kubesweep/engine";
 import { formatDuration } from "@kubesweep/policy";
-import { printNames } from "../collect.ts";
 import type { OutputFlags, TargetFlags } from "../flags.ts";
-import { printCaveats, printHeading, printObjects, printTotals } from "../print/report.ts";
+import { printCaveats, printHeading, printNames, printObjects, printTotals } from "../print/report.ts";
 import { printJson, printLines, printTable, say } from "../print/text.ts";
 import { openSession } from "../session.ts";
 

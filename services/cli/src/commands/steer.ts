@@ -1,8 +1,8 @@
 import { RemoteRuns } from "@kubesweep/api/client";
 import { follow } from "@kubesweep/engine";
-import { collect, printNames } from "../collect.ts";
+import { collect } from "../collect.ts";
 import type { OutputFlags } from "../flags.ts";
-import { printTotals } from "../print/report.ts";
+import { printNames, printTotals } from "../print/report.ts";
 import { printJson, say } from "../print/text.ts";
 import { openSession } from "../session.ts";
 
@@ -10,7 +10,7 @@ type Flags = OutputFlags & { remote: string };
 
 export async function approve(id: string, flags: Flags): Promise<void> {
   const session = await openSession(flags);
-  await collect(session, [() => session.runs.approve(id).then(() => id)], flags);
+  await collect(session, [{ begin: () => session.runs.approve(id).then(() => id) }], flags);
 }
 
 export async function cancel(id: string, flags: Flags): Promise<void> {

@@ -1,11 +1,11 @@
-import { type Outcome, plural, type Report, type ReportedObject } from "@kubesweep/engine";
+import { type Outcome, plural, type Report, type ReportedObject, refText } from "@kubesweep/engine";
 import { formatDuration } from "@kubesweep/policy";
-import { printTable, type Style, say } from "./text.ts";
+import { printLines, printTable, type Style, say } from "./text.ts";
 
 const STYLES: Partial<Record<Outcome, Style>> = { kept: "dim", failed: "red" };
 
 export function printHeading({ cluster, server }: { cluster: string; server?: string }): void {
-  if (server) say(`Cluster  ${cluster} (${server})\n`);
+  say(`Cluster  ${cluster}${server ? ` (${server})` : ""}\n`);
 }
 
 /** As a plan while nothing has been deleted, and as results after that. */
@@ -14,7 +14,7 @@ export function printObjects(
   { startedAt, counts }: Report,
   objects: ReportedObject[],
 ): void {
-  const isPlan = counts.deleted + counts.gone + counts.failed === 0;
+  const isPlan = isUntouched(counts);
   const words: Partial<Record<Outcome, string>> = isPlan
     ? { planned: "delete", kept: "keep" }
     : { planned: "not reached" };
@@ -33,6 +33,17 @@ export function printObjects(
   if (rows.length > 0) say();
 }
 
+/** What went, or in a plan what would. */
+export function printNames({ objects, counts, state }: Report): void {
+  const isPlan = isUntouched(counts) && state !== "cancelled" && state !== "failed";
+  const shown: Outcome[] = isPlan ? ["planned"] : ["deleted", "gone"];
+  printLines(objects.filter(({ outcome }) => shown.includes(outcome)).map(refText));
+}
+
+function isUntouched({ deleted, gone, failed }: Report["counts"]): boolean {
+  return deleted + gone + failed === 0;
+}
+
 export function printCaveats({ notes, gaps }: Pick<Report, "notes" | "gaps">): void {
   for (const note of notes) say(`Note: ${note}`);
   for (const { message } of gaps) say(`Gap: ${message}`, "yellow");
@@ -49,7 +60,7 @@ export function printTotals(report: Report, again: string, isRemote: boolean): v
   ].filter(Boolean);
   const rest = others.length > 0 ? ` (${others.join(", ")})` : "";
 
-  if (went + counts.failed > 0) {
+  if (!isUntouched(counts)) {
     const seconds = (Date.parse(report.finishedAt ?? "") - Date.parse(report.startedAt)) / 1000;
     const of =
       counts.deleted < counts.planned

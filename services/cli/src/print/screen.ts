@@ -1,29 +1,37 @@
-import type { Report } from "@kubesweep/engine";
-import { plain } from "./text.ts";
+import { isSettled, type Report } from "@kubesweep/engine";
+import { plain, say } from "./text.ts";
 
 const BAR_WIDTH = 24;
 const CLEAR_LINE = "\r\x1b[K";
 
-/** One line on a terminal, for all the runs under way. Elsewhere it prints nothing. */
-export class Progress {
+/** Shares the terminal among runs: one line of progress for them all, and a turn each for what else they print. */
+export class Screen {
   readonly #reports = new Map<string, Report>();
+  #lastTurn: Promise<unknown> | undefined;
   #hidden = false;
 
-  update(report: Report): void {
-    if (["discovering", "marking", "sweeping"].includes(report.state)) this.#reports.set(report.id, report);
-    else this.#reports.delete(report.id);
+  showProgress(report: Report): void {
+    if (isSettled(report.state)) this.#reports.delete(report.id);
+    else this.#reports.set(report.id, report);
     this.#draw();
   }
 
-  /** Clears the line, and keeps it clear while `print` has the terminal. */
-  async aside<T>(print: () => Promise<T> | T): Promise<T> {
-    this.#write("");
-    this.#hidden = true;
-    try {
-      return await print();
-    } finally {
-      this.#hidden = false;
-    }
+  /** While `print` has the terminal, the other runs go on working. */
+  inTurn<T>(print: () => Promise<T> | T): Promise<T> {
+    const earlier = this.#lastTurn;
+    const turn = (async () => {
+      await earlier;
+      this.#write("");
+      this.#hidden = true;
+      if (earlier) say();
+      try {
+        return await print();
+      } finally {
+        this.#hidden = false;
+      }
+    })();
+    this.#lastTurn = turn.catch(() => undefined);
+    return turn;
   }
 
   #draw(): void {
