@@ -15,8 +15,11 @@ const RUNS_LISTED = 100;
 export abstract class StoredRuns implements Runs {
   protected readonly store: RunStore;
   readonly #reporter: Reporter;
+  readonly #rediscover: boolean;
 
-  constructor(store: RunStore) {
+  /** `rediscover` is for a runner whose cache of kinds its callers don't own, and so can't know to be stale. */
+  constructor(store: RunStore, { rediscover = false }: { rediscover?: boolean } = {}) {
+    this.#rediscover = rediscover;
     this.store = store;
     this.#reporter = new Reporter(store);
   }
@@ -38,8 +41,9 @@ export abstract class StoredRuns implements Runs {
       context,
     }));
     const fingerprint = idempotencyKey === undefined ? undefined : digest(policy);
+    const common = { policy, requestedBy, requestedAt, fingerprint, rediscover: this.#rediscover };
     for (const { id, context } of runs) {
-      const tasks = await startRun(this.store, { id, policy, context, requestedBy, requestedAt, fingerprint });
+      const tasks = await startRun(this.store, { ...common, id, context });
       if (tasks.length === 0 && (await this.store.get(id))?.fingerprint !== fingerprint) {
         throw new RunStateError("That idempotency key was used for another policy. Use a new key.");
       }

@@ -13,7 +13,7 @@ export class QueueRuns extends StoredRuns {
   readonly #backend: Backend;
 
   constructor(backend: Backend) {
-    super(backend.store);
+    super(backend.store, { rediscover: true });
     this.#backend = backend;
   }
 

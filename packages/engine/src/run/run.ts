@@ -19,6 +19,8 @@ export interface RunRequest {
   narrow?: GroupKind & { namespace?: string };
   /** In place of the policy's rule: exactly these UIDs are garbage. */
   recorded?: { uids: string[]; message: string };
+  /** Asks the cluster for its kinds, whatever is cached. */
+  rediscover?: boolean;
   /** Deletes that already count against `maxDeletes`. */
   spent?: number;
   /** Of the policy, when the id came from an idempotency key. */

@@ -1,4 +1,11 @@
-import { type Catalog, type Cluster, loadCatalog, qualifiedKind, type ServedResource } from "@kubesweep/kube";
+import {
+  type Catalog,
+  type Cluster,
+  forgetCatalog,
+  loadCatalog,
+  qualifiedKind,
+  type ServedResource,
+} from "@kubesweep/kube";
 import { didYouMean, InputError, type KindName, parseKindName, spellings } from "@kubesweep/policy";
 import type { Inquiry } from "../context.ts";
 import type { Gap } from "../run/report.ts";
@@ -54,6 +61,7 @@ export async function resolveKinds({ cluster, policy, rule, request }: Inquiry):
   const included = (policy.kinds ?? ["*"]).map(parseKindName);
   const excluded = (policy.excludeKinds ?? []).map(parseKindName);
   const narrow = request.narrow ? [parseKindName(`${request.narrow.kind}.${request.narrow.group}`)] : [];
+  if (request.rediscover && !rule.kinds && included.some((name) => !name.literal)) forgetCatalog(cluster);
   const catalog = await catalogWith(cluster, [...included, ...narrow]);
   const only = request.narrow ? [request.narrow] : (rule.kinds ?? policy.directive?.kinds);
 
