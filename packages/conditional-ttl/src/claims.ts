@@ -1,6 +1,7 @@
 import { type Claim, claimOf, refText, type Subject } from "@kubesweep/engine";
 import { listAll, loadCatalog, resourceOf } from "@kubesweep/kube";
 import { InputError } from "@kubesweep/policy";
+import { compileSpec } from "./evaluate.ts";
 import { CONDITIONAL_TTLS, type ConditionalTtl } from "./schema.ts";
 import { expiryOf } from "./surroundings.ts";
 import { requestFor } from "./target-step.ts";
@@ -12,12 +13,14 @@ export async function conditionalTtlClaims(subject: Subject): Promise<Claim[]> {
   const { namespace } = object.metadata;
   if (!namespace || !resourceOf(await loadCatalog(cluster), CONDITIONAL_TTLS)) return [];
   const all = (await listAll(cluster, CONDITIONAL_TTLS, { namespace })) as ConditionalTtl[];
-  const claims = all.map((cttl) =>
-    claimBy(cttl, subject).catch((error) => {
-      // One that is not valid takes nothing.
-      if (!(error instanceof InputError)) throw error;
-    }),
-  );
+  // One that is not valid takes nothing.
+  const claims = all
+    .filter((cttl) => Array.isArray(compileSpec(cttl)))
+    .map((cttl) =>
+      claimBy(cttl, subject).catch((error) => {
+        if (!(error instanceof InputError)) throw error;
+      }),
+    );
   return (await Promise.all(claims)).flatMap((claim) => claim ?? []);
 }
 

@@ -1,3 +1,4 @@
+import { setImmediate as yieldTurn } from "node:timers/promises";
 import { CelError, compile, type Expression, Withheld } from "@kubesweep/cel";
 import { markerOn, withoutSecrets } from "@kubesweep/engine";
 import { type Condition, InputError, timestamp, validate } from "@kubesweep/policy";
@@ -43,7 +44,11 @@ export async function evaluate(surroundings: Surroundings, cttl: ConditionalTtl)
     const included = resolved
       .filter(({ spec }) => spec.includeWhenEvaluating)
       .map(({ spec, state }) => [spec.name, state((object) => withoutSecrets(object, (what) => new Withheld(what)))]);
-    const unmet = firstUnmet(compiled, { ...Object.fromEntries(included), time: new Date(cluster.now()) }, lookAgain);
+    const unmet = await firstUnmet(
+      compiled,
+      { ...Object.fromEntries(included), time: new Date(cluster.now()) },
+      lookAgain,
+    );
     if (unmet) return unmet;
     targets = recordTargets(resolved);
   } catch (error) {
@@ -67,14 +72,11 @@ export async function evaluate(surroundings: Surroundings, cttl: ConditionalTtl)
   return { status: "True", reason: "Terminating", message: "The conditions hold.", targets };
 }
 
-/** An older CRD may have let through what ours refuses. */
-function compileSpec({ spec }: ConditionalTtl): Expression[] | Evaluation {
+/** The conditions, or why this spec can never be acted on. */
+export function compileSpec({ spec }: ConditionalTtl): Expression[] | Evaluation {
   let index = 0;
   try {
-    const { targets = [], conditions = [] } = validate(specSchema, spec);
-    const names = ["time", ...targets.map(({ name }) => name)];
-    if (new Set(names).size < names.length)
-      throw new InputError("Each target needs a name of its own, and not `time`.");
+    const { targets = [], conditions = [] } = validate(specSchema, spec ?? {});
     const variables = ["time", ...targets.filter((target) => target.includeWhenEvaluating).map(({ name }) => name)];
     return conditions.map((source) => {
       index++;
@@ -89,13 +91,15 @@ function compileSpec({ spec }: ConditionalTtl): Expression[] | Evaluation {
 }
 
 /** They run in order, and the first error ends it. One that is false doesn't, so that a later one's error shows. */
-function firstUnmet(
+async function firstUnmet(
   conditions: Expression[],
   bindings: Record<string, unknown>,
   lookAgain: number,
-): Evaluation | undefined {
+): Promise<Evaluation | undefined> {
   let unmet: Evaluation | undefined;
   for (const [index, condition] of conditions.entries()) {
+    // Each may compute for a second, and the worker's other jobs must keep their locks.
+    await yieldTurn();
     try {
       if (!condition.test(bindings)) {
         unmet ??= {

@@ -4,13 +4,18 @@ import { type EventDetails, getObject, hasCode, NAMESPACES, patchObject, postEve
 import { deliver, sinkRefusal } from "./cloud-event.ts";
 import { uninstall } from "./helm.ts";
 import { CONDITIONAL_TTLS, type ConditionalTtl } from "./schema.ts";
-import { backoff, type LookAgain, type Surroundings, tenantCluster } from "./surroundings.ts";
+import { BUSY, slots } from "./slots.ts";
+import { LONGEST_BACKOFF_MS, type LookAgain, type Surroundings, stepBackoff, tenantCluster } from "./surroundings.ts";
 import { deleteTargets } from "./target-step.ts";
 
 /** Undefined when it is done. Each may run again after a crash. */
 type Step = (surroundings: Surroundings, cttl: ConditionalTtl) => Promise<LookAgain>;
 
 const EVENT_FINALIZER = "cleaner.vtex.io/cloud-event-finalizer";
+
+/** Helm and sinks can hang for long, and must leave the worker room for every other policy and ConditionalTTL. */
+const helmSlots = slots(8);
+const sinkSlots = slots(16);
 
 const STEPS: Record<string, Step> = {
   "cleaner.vtex.io/target-finalizer": deleteTargets,
@@ -37,7 +42,8 @@ export async function finalize(surroundings: Surroundings, deleted: ConditionalT
       if (finalizer === EVENT_FINALIZER) await announceBriefly(surroundings, cttl);
     } else {
       const wait = (await surroundings.brake()) ? WHILE_BRAKED_MS : await STEPS[finalizer]?.(surroundings, cttl);
-      if (wait !== undefined) return wait;
+      // No event tells of its Namespace being deleted, which would then wait as long.
+      if (wait !== undefined) return Math.min(wait, LONGEST_BACKOFF_MS);
     }
     cttl = await setFinalizers(surroundings, cttl, pending.slice(index + 1));
   }
@@ -75,7 +81,8 @@ async function uninstallRelease(surroundings: Surroundings, cttl: ConditionalTtl
   const { release, delete: wanted } = cttl.spec.helm ?? {};
   if (!release || !wanted) return undefined;
   const tenant = tenantCluster(surroundings, cttl);
-  const outcome = await uninstall(tenant, cttl.metadata.namespace ?? "", release);
+  const outcome = await helmSlots(() => uninstall(tenant, cttl.metadata.namespace ?? "", release));
+  if (outcome === BUSY) return stepBackoff(surroundings, cttl);
   if (!("message" in outcome)) {
     const message =
       outcome.result === "absent" ? `The release ${release} was already gone.` : `Uninstalled the release ${release}.`;
@@ -90,7 +97,8 @@ async function announce(surroundings: Surroundings, cttl: ConditionalTtl): Promi
   const sink = cttl.spec.cloudEventSink;
   if (!sink) return undefined;
   // Checked again: the spec can be edited after the evaluation.
-  const failure = sinkRefusal(sink, surroundings.allowedSinks) ?? (await deliver(sink, cttl));
+  const failure = sinkRefusal(sink, surroundings.allowedSinks) ?? (await sinkSlots(() => deliver(sink, cttl)));
+  if (failure === BUSY) return stepBackoff(surroundings, cttl);
   return failure
     ? report(surroundings, cttl, { type: "Warning", reason: "EventDeliveryFailed", message: failure })
     : report(surroundings, cttl, {
@@ -106,9 +114,7 @@ async function announceBriefly(surroundings: Surroundings, cttl: ConditionalTtl)
 }
 
 /** Posts a step's Event, once for each thing that it says. A warning means that the step is to be tried again. */
-async function report({ cluster }: Surroundings, cttl: ConditionalTtl, event: EventDetails): Promise<LookAgain> {
-  await postEvent(cluster, cttl, { ...event, key: event.message });
-  return event.type === "Warning"
-    ? backoff(cluster.now() - Date.parse(cttl.metadata.deletionTimestamp ?? ""))
-    : undefined;
+async function report(surroundings: Surroundings, cttl: ConditionalTtl, event: EventDetails): Promise<LookAgain> {
+  await postEvent(surroundings.cluster, cttl, { ...event, key: event.message });
+  return event.type === "Warning" ? stepBackoff(surroundings, cttl) : undefined;
 }

@@ -1,5 +1,5 @@
 import type { KubeObject, Resource } from "@kubesweep/kube";
-import { conditionSchema, customResourceDefinition, duration, LIMITS } from "@kubesweep/policy";
+import { conditionSchema, customResourceDefinition, parseDuration, parsedBy } from "@kubesweep/policy";
 import * as z from "zod";
 
 export const CONDITIONAL_TTLS: Resource = {
@@ -10,7 +10,17 @@ export const CONDITIONAL_TTLS: Resource = {
   namespaced: true,
 };
 
-const MOST_TARGETS = 100;
+// The CRD must accept whatever cleaner-controller's does, or replacing that one would strand stored objects. So what
+// is stricter here is a refinement, which stays out of the CRD and shows as InvalidSpec.
+
+const MOST_ENTRIES = 100;
+const isFew = (entries: unknown[]): boolean => entries.length <= MOST_ENTRIES;
+const TOO_MANY = `there may be ${MOST_ENTRIES} at most`;
+
+/** Its version becomes part of a request's path. */
+const API_VERSION = /^([a-z0-9.-]+\/)?[a-z0-9-]+$/;
+
+const duration = parsedBy(parseDuration).meta({ format: "duration" });
 
 const labelSelector = z.object({
   matchLabels: z.record(z.string(), z.string()).optional().describe("Labels that must have these values."),
@@ -18,7 +28,7 @@ const labelSelector = z.object({
     .array(
       z.object({
         key: z.string().describe("The label."),
-        operator: z.enum(["In", "NotIn", "Exists", "DoesNotExist"]).describe("How the label relates to the values."),
+        operator: z.string().describe("In, NotIn, Exists or DoesNotExist."),
         values: z.array(z.string()).optional().describe("For In and NotIn."),
       }),
     )
@@ -27,18 +37,29 @@ const labelSelector = z.object({
 });
 
 const target = z.object({
-  name: z.string().min(1).max(253).describe("Its variable in the conditions. Unique, and not `time`."),
+  name: z.string().min(1).describe("Its variable in the conditions. Unique, and not `time`."),
   delete: z.boolean().optional().describe("Delete it when the conditions hold."),
   includeWhenEvaluating: z.boolean().optional().describe("Show it to the conditions."),
   reference: z
     .object({
-      apiVersion: z.string().describe("Such as v1 or apps/v1."),
-      kind: z.string().describe("A namespaced kind, in any letter case."),
+      apiVersion: z.string().optional().describe("Such as v1 or apps/v1."),
+      kind: z.string().optional().describe("A namespaced kind, in any letter case."),
       name: z.string().optional().describe("One object. It wins over labelSelector."),
-      labelSelector: labelSelector.optional().describe("A list of objects. It must not be empty."),
+      labelSelector: labelSelector
+        .meta({ "x-kubernetes-map-type": "atomic" })
+        .optional()
+        .describe("A list of objects. It must not be empty."),
     })
+    .refine(
+      ({ apiVersion = "", kind }) => kind && API_VERSION.test(apiVersion),
+      "needs a kind, and an apiVersion such as v1 or apps/v1",
+    )
     .describe("What it is, in the ConditionalTTL's own namespace."),
 });
+
+function hasOwnNames(targets: { name: string }[]): boolean {
+  return new Set(["time", ...targets.map(({ name }) => name)]).size > targets.length;
+}
 
 export const specSchema = z
   .object({
@@ -60,12 +81,13 @@ export const specSchema = z
       .describe("A URL to POST a conditionalTTL.deleted CloudEvent to, last of all."),
     targets: z
       .array(target)
-      .max(MOST_TARGETS)
+      .refine(isFew, TOO_MANY)
+      .refine(hasOwnNames, "each needs a name of its own, and not `time`")
       .optional()
       .describe("Objects to show to the conditions, to delete, or both."),
     conditions: z
-      .array(z.string().max(LIMITS.expressionLength))
-      .max(MOST_TARGETS)
+      .array(z.string())
+      .refine(isFew, TOO_MANY)
       .optional()
       .describe("CEL over `time` and the included targets. All must hold."),
   })
@@ -99,14 +121,10 @@ export function conditionalTtlCrd(): object {
   return customResourceDefinition(CONDITIONAL_TTLS, {
     description: "Deletes objects and a Helm release once a TTL has passed and conditions hold, and then itself.",
     shortNames: ["cttl"],
-    spec: specSchema,
+    spec: specSchema.optional(),
     status: statusSchema,
     validations: [
       { rule: "!has(self.targets) || self.targets.all(t, t.name != 'time')", message: "a target can't be called time" },
-      {
-        rule: "!has(self.targets) || self.targets.all(t, self.targets.exists_one(u, u.name == t.name))",
-        message: "each target needs a name of its own",
-      },
     ],
     columns: [
       { name: "Age", type: "date", jsonPath: ".metadata.creationTimestamp" },

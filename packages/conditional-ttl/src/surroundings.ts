@@ -24,6 +24,11 @@ export function tenantCluster({ cluster, tenantAccount }: Surroundings, cttl: Co
   return cluster.as(tenantOf(cttl, tenantAccount));
 }
 
+/** How long a deleted ConditionalTTL waits before it tries a step again. */
+export function stepBackoff({ cluster }: Surroundings, { metadata }: ConditionalTtl): number {
+  return backoff(cluster.now() - Date.parse(metadata.deletionTimestamp ?? ""));
+}
+
 export function expiryOf({ metadata, spec }: ConditionalTtl): number {
   return Date.parse(metadata.creationTimestamp) + parseDuration(spec.ttl);
 }
@@ -32,7 +37,9 @@ export function retryPeriod({ spec }: ConditionalTtl): number {
   return Math.max(1000, parseDuration(spec.retry?.period ?? "1m"));
 }
 
+export const LONGEST_BACKOFF_MS = 30_000;
+
 /** Grows with how long something has been failing, so that no count of attempts needs storing. */
 export function backoff(failingForMs: number): number {
-  return Math.min(Math.max(failingForMs / 2, 1000), 30_000);
+  return Math.min(Math.max(failingForMs / 2, 1000), LONGEST_BACKOFF_MS);
 }

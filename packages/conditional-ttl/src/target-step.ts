@@ -1,9 +1,26 @@
 import { createHash } from "node:crypto";
-import { catalogWith, type Entry, hasEnded, onBehalfOf, type RunRequest, refOf, refText } from "@kubesweep/engine";
-import { type EventDetails, type KubeObject, postEvent, resourceOf } from "@kubesweep/kube";
+import {
+  catalogWith,
+  type Entry,
+  grantAdvice,
+  hasEnded,
+  onBehalfOf,
+  type RunRequest,
+  refOf,
+  refText,
+} from "@kubesweep/engine";
+import {
+  type EventDetails,
+  getObject,
+  hasCode,
+  type KubeObject,
+  loadCatalog,
+  postEvent,
+  resourceOf,
+} from "@kubesweep/kube";
 import { parseKindName } from "@kubesweep/policy";
 import type { ConditionalTtl } from "./schema.ts";
-import { backoff, type LookAgain, retryPeriod, type Surroundings } from "./surroundings.ts";
+import { type LookAgain, retryPeriod, type Surroundings, stepBackoff, tenantCluster } from "./surroundings.ts";
 import { doomedObjects } from "./targets.ts";
 
 /** The run wakes us when it ends. This is for when that is lost. */
@@ -39,20 +56,20 @@ export async function deleteTargets(surroundings: Surroundings, cttl: Conditiona
   const objects = await stillServed(surroundings, doomedObjects(cttl.status?.targets));
   if (objects.length === 0) return undefined;
   const request = requestFor(cttl, objects, tenantAccount);
-  const { uid, deletionTimestamp = "" } = cttl.metadata;
+  const { uid } = cttl.metadata;
   const last = (await store.list({ policy: request.policy.name, limit: 1 })).find(({ origin }) => origin?.uid === uid);
 
   if (last) {
     if (!hasEnded(last.state)) return POLL_MS;
     const entries = await store.entries(last.id);
-    const failure = last.stop?.message ?? last.gaps[0]?.message;
+    const failure =
+      last.stop?.message ?? last.gaps[0]?.message ?? (await outOfReach(surroundings, cttl, objects, entries));
     const events = entries.flatMap((entry) => eventFor(entry, last.id) ?? []).slice(0, MOST_EVENTS);
     if (failure) events.push({ type: "Warning", reason: "DeleteTargetFailed", message: failure, key: failure });
     await Promise.all(events.map((event) => postEvent(cluster, cttl, event)));
     if (!failure && !entries.some(({ outcome }) => outcome === "failed")) return undefined;
 
-    const pause =
-      last.state === "cancelled" ? retryPeriod(cttl) : backoff(cluster.now() - Date.parse(deletionTimestamp));
+    const pause = last.state === "cancelled" ? retryPeriod(cttl) : stepBackoff(surroundings, cttl);
     const wait = (last.finishedAt ?? 0) + pause - Date.now();
     if (wait > 0) return wait;
   }
@@ -60,6 +77,31 @@ export async function deleteTargets(surroundings: Surroundings, cttl: Conditiona
   const id = createHash("sha256").update(`${uid}/${last?.id}`).digest("hex").slice(0, 12);
   await surroundings.startRun({ ...request, id });
   return POLL_MS;
+}
+
+/** A run passes over names that its identity may not delete, so a target with no line in it need not be gone. */
+async function outOfReach(
+  surroundings: Surroundings,
+  cttl: ConditionalTtl,
+  objects: KubeObject[],
+  entries: Entry[],
+): Promise<string | undefined> {
+  const { cluster } = surroundings;
+  const { namespace } = cttl.metadata;
+  const catalog = await loadCatalog(cluster);
+  const seen = new Set(entries.map(({ uid }) => uid));
+  const isAlive = async (object: KubeObject): Promise<boolean> => {
+    const { name, uid } = object.metadata;
+    const resource = resourceOf(catalog, refOf(object));
+    if (seen.has(uid) || !resource) return false;
+    const live = await getObject(cluster, resource, { namespace, name }, { metadataOnly: true }).catch((error) => {
+      if (!hasCode(error, 403)) throw error;
+    });
+    return live?.metadata.uid === uid && !live.metadata.deletionTimestamp;
+  };
+  const missed = objects[(await Promise.all(objects.map(isAlive))).indexOf(true)];
+  const advice = grantAdvice(tenantCluster(surroundings, cttl));
+  return missed && `may not list and delete ${refText({ kind: missed.kind, name: missed.metadata.name })}${advice}`;
 }
 
 /** The objects of a kind that was uninstalled went with it. */

@@ -46,11 +46,12 @@ async function resolveTarget(
   spec: TargetSpec,
 ): Promise<ResolvedTarget> {
   const { reference } = spec;
+  const { apiVersion = "" } = reference;
   const served = await findResource(cluster, (resource) => isKindOf(reference, resource));
-  if (!served) throw new InputError(`the cluster has no kind ${reference.kind} in ${reference.apiVersion}`);
+  if (!served) throw new InputError(`the cluster has no kind ${reference.kind} in ${apiVersion}`);
   if (!served.namespaced) throw new InputError(`${served.kind} is cluster-scoped, and only this namespace is in reach`);
   // The version that the conditions were written for.
-  const resource = { ...served, version: reference.apiVersion.split("/").at(-1) as string };
+  const resource = { ...served, version: apiVersion.split("/").at(-1) as string };
 
   if (reference.name) {
     const object = await getObject(cluster, resource, { namespace, name: reference.name });
@@ -64,14 +65,17 @@ async function resolveTarget(
   return {
     spec,
     state: (show) => ({
-      apiVersion: reference.apiVersion,
+      apiVersion,
       kind: `${resource.kind}List`,
       items: items.map((item) => show(item)),
     }),
   };
 }
 
-export function isKindOf({ apiVersion, kind }: Reference, resource: Pick<ServedResource, "group" | "kind">): boolean {
+export function isKindOf(
+  { apiVersion = "", kind = "" }: Reference,
+  resource: Pick<ServedResource, "group" | "kind">,
+): boolean {
   return resource.group === groupOf(apiVersion) && resource.kind.toLowerCase() === kind.toLowerCase();
 }
 

@@ -27,6 +27,8 @@ const WATCH_SECONDS = 600;
 /** In request deadlines: 90 s by default. A healthy watch carries a bookmark every minute. */
 const SILENCE = 3;
 const LONGEST_BACKOFF_MS = 30_000;
+/** An observer that falls this far behind, as when Redis is away, takes up the watch again where it stands. */
+const BACKLOG_BYTES = 16_000_000;
 
 /** Lists a kind and follows its changes until `signal` aborts. It keeps no objects, and never rejects. */
 export async function observe(
@@ -50,7 +52,7 @@ export async function observe(
       }
     } catch (error) {
       if (signal.aborted) return;
-      if (hasCode(error, 410)) version = undefined;
+      if (isOutOfHistory(error)) version = undefined;
       else observer.failed(error);
       failures++;
     }
@@ -58,6 +60,12 @@ export async function observe(
     const backoff = Math.min(250 * 2 ** failures, LONGEST_BACKOFF_MS) * (0.5 + Math.random() / 2);
     await sleep(backoff, undefined, { signal }).catch(() => undefined);
   }
+}
+
+/** The version is too old for the server, or after a restore of etcd, too new. */
+function isOutOfHistory(error: unknown): boolean {
+  const causes = hasCode(error, 504) ? error.status?.details?.causes : undefined;
+  return hasCode(error, 410) || causes?.some(({ reason }) => reason === "ResourceVersionTooLarge") === true;
 }
 
 async function relist(cluster: Cluster, resource: Resource, options: ListOptions, observer: Observer): Promise<string> {
@@ -109,6 +117,7 @@ async function* events(
       onChunk(chunk) {
         silence.refresh();
         body.write(chunk);
+        if (body.writableLength > BACKLOG_BYTES) end();
       },
     })
     .then((response) => (response.code === 200 ? undefined : apiErrorFrom(response.code, response.body.toString())))

@@ -11,6 +11,7 @@ export interface CustomKind {
 export interface CrdParts {
   description: string;
   shortNames: string[];
+  /** Required, unless it is optional. */
   spec: z.ZodType;
   status: z.ZodType;
   /** CEL over the spec, for what a schema can't say. */
@@ -20,7 +21,7 @@ export interface CrdParts {
 
 export const conditionSchema = z.object({
   type: z.string().describe("Ready."),
-  status: z.enum(["True", "False", "Unknown"]),
+  status: z.enum(["True", "False", "Unknown"]).describe("False when it needs attention."),
   reason: z.string().describe("One word for programs."),
   message: z.string().describe("A sentence for people."),
   observedGeneration: z.int().optional().describe("The generation of the spec that this is about."),
@@ -57,6 +58,7 @@ export function customResourceDefinition(
 ): object {
   const spec = { ...structural(parts.spec), "x-kubernetes-validations": parts.validations };
   const properties = { spec, status: structural(parts.status) };
+  const required = parts.spec instanceof z.ZodOptional ? {} : { required: ["spec"] };
   return {
     apiVersion: "apiextensions.k8s.io/v1",
     kind: "CustomResourceDefinition",
@@ -73,7 +75,7 @@ export function customResourceDefinition(
           subresources: { status: {} },
           additionalPrinterColumns: parts.columns,
           schema: {
-            openAPIV3Schema: { type: "object", description: parts.description, required: ["spec"], properties },
+            openAPIV3Schema: { type: "object", description: parts.description, ...required, properties },
           },
         },
       ],

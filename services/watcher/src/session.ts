@@ -26,8 +26,8 @@ const CRDS: Resource = {
 
 /** Discovery is cached for a minute, so most of these make no request. */
 const REFRESH_MS = 10_000;
-/** A CRD reaches discovery a moment after its last event. */
-const CRD_SETTLE_MS = 500;
+/** A CRD reaches discovery a moment after its last event, and later on a busy server or on another replica. */
+const CRD_SETTLE_MS = [500, 5000];
 
 /** Watches everything from nothing, until `signal` aborts. Its first lists rebuild every wake-up and timer. */
 export function startSession(
@@ -55,13 +55,14 @@ export function startSession(
   }
 
   function followCrds(): void {
-    let settling: NodeJS.Timeout | undefined;
+    let settling: NodeJS.Timeout[] = [];
+    const rediscover = (): void => {
+      forgetCatalog(cluster);
+      if (!signal.aborted) refresh().catch(refreshFailed);
+    };
     const changed = (): void => {
-      clearTimeout(settling);
-      settling = setTimeout(() => {
-        forgetCatalog(cluster);
-        if (!signal.aborted) refresh().catch(refreshFailed);
-      }, CRD_SETTLE_MS);
+      settling.forEach(clearTimeout);
+      settling = CRD_SETTLE_MS.map((ms) => setTimeout(rediscover, ms).unref());
     };
     void observe(
       cluster,

@@ -42,8 +42,9 @@ export class WatchingPolicies {
     const request =
       object &&
       (await requestOf(object, this.#runtime.settings.tenantServiceAccount).catch((error) => {
-        // A worker writes why into its status.
-        if (!(error instanceof InputError)) throw error;
+        // A worker writes why into its status. Throwing would hold up every policy that is listed after this one.
+        if (!(error instanceof InputError)) this.#runtime.warn(`could not read ${object.metadata.name}`)(error);
+        return undefined;
       }));
     if (request?.policy.watch && !request.policy.suspend) {
       const names = request.policy.clusters?.length ? request.policy.clusters : [""];

@@ -1,6 +1,6 @@
 import { CONDITIONAL_TTLS, conditionalTtlClaims, reconcileConditionalTtl } from "@kubesweep/conditional-ttl";
 import { brakeOf, explain, type Host, problemOf, type RunRequest, restore, startRun } from "@kubesweep/engine";
-import { hasCode } from "@kubesweep/kube";
+import { hasCode, loadCatalog, provesAbsent } from "@kubesweep/kube";
 import type { Backend, Call, CallResult, Subject } from "@kubesweep/queue";
 import type { Runtime } from "@kubesweep/service";
 import { reconcilePolicy } from "./policies/reconcile.ts";
@@ -10,7 +10,8 @@ export interface Lifecycle {
   answer(call: Call): Promise<CallResult<unknown>>;
 }
 
-const AFTER_ERROR_MS = 10_000;
+const AFTER_CHANGE_MS = 100;
+const AFTER_ERROR_MS = 5000;
 
 /** The handlers of the queue `lifecycle`. */
 export function lifecycle(
@@ -29,14 +30,19 @@ export function lifecycle(
     startRun: async (request: RunRequest) => queues.dispatch(await startRun(host.store, request)),
   };
 
+  async function isServed({ kind }: Subject): Promise<boolean> {
+    const { resources } = await loadCatalog(await host.clusters.get(), { fresh: true });
+    return resources.some((resource) => resource.kind === kind);
+  }
+
   async function step(subject: Subject): Promise<number | undefined> {
     try {
       if (subject.kind !== CONDITIONAL_TTLS.kind) return await reconcilePolicy(common, subject);
       return await reconcileConditionalTtl({ ...common, cluster: await host.clusters.get() }, subject);
     } catch (error) {
-      if (hasCode(error, 409)) return 0;
-      // Gone in mid-step, or its CRD is. The watcher wakes it if it comes back.
-      if (hasCode(error, 404)) return undefined;
+      if (hasCode(error, 409) || provesAbsent(error, subject.name)) return AFTER_CHANGE_MS;
+      // Any other 404 may be a proxy's, and nothing else would wake a schedule that was dropped for it.
+      if (hasCode(error, 404) && !(await isServed(subject))) return undefined;
       log.warn({ ...subject, error: (error as Error).message }, "could not reconcile");
       return AFTER_ERROR_MS;
     }

@@ -1,25 +1,14 @@
-import {
-  type Counts,
-  hasEnded,
-  isSettled,
-  newRunId,
-  type Run,
-  type RunRequest,
-  type RunStore,
-  stopRun,
-  summarise,
-} from "@kubesweep/engine";
+import { hasEnded, isSettled, newRunId, type Run, type RunRequest, type RunStore, stopRun } from "@kubesweep/engine";
 import { qualifiedKind } from "@kubesweep/kube";
-import { type PolicyStatus, timestamp } from "@kubesweep/policy";
 import type { Due, Narrow } from "@kubesweep/queue";
-import { followingRunTime, repeatDelay, spacingAfter } from "./cadence.ts";
-
-/** Where a policy stands on one cluster. Its runs there never overlap, and wait for no other cluster. */
-export type Lane = NonNullable<PolicyStatus["clusters"]>[number];
-export type LastRun = NonNullable<Lane["lastRun"]>;
+import { iso, type Lane, type LastRun, observeActiveRun } from "./active-run.ts";
+import { followingRunTime, repeatDelay } from "./cadence.ts";
+import { deletesInLastHour } from "./recent-deletes.ts";
 
 export interface LaneInput {
   store: RunStore;
+  /** The policy's. */
+  uid: string;
   request: Omit<RunRequest, "id">;
   /** The timers of this lane's cluster, earliest first. */
   parts: Due[];
@@ -40,106 +29,78 @@ export interface LaneStep {
 
 /** A run wakes its policy when it settles. This is for when that is lost. */
 const POLL_MS = 5000;
-const HOUR_MS = 3_600_000;
+const NEVER = Number.POSITIVE_INFINITY;
 
+/** Decides whether a lane starts a run now, and over what. */
 export async function stepLane(before: Lane, input: LaneInput): Promise<LaneStep> {
-  const { store, now } = input;
-  const step: LaneStep = { lane: { ...before }, arm: [] };
-  const { lane } = step;
-  const run = lane.activeRun && (await store.get(lane.activeRun.id));
-  if (lane.activeRun && !run) Object.assign(lane, { activeRun: undefined, nextRunTime: iso(now) });
+  const { store, uid, request, now } = input;
+  const { lane, run, news } = await observeActiveRun(store, uid, before, now);
+  const step: LaneStep = { lane, news, arm: [] };
   if (run && !isSettled(run.state)) return { ...step, lookAgain: POLL_MS };
-  if (run && (run.id !== lane.lastRun?.id || run.state !== lane.lastRun.state)) await absorb(step, run, input);
-  if (run && hasEnded(run.state)) lane.activeRun = undefined;
-  const held = lane.activeRun?.id;
+
+  const rearm = (inMs: number): Due[] =>
+    (before.activeRun?.timers ?? []).map((narrow) => ({ cluster: lane.name, narrow, inMs }));
+  if (before.activeRun && !run) {
+    // Lost to a wipe, or to a crash just before it began.
+    lane.nextRunTime = iso(now);
+    step.arm = request.policy.watch ? rearm(0) : [];
+  } else if (run && news && run.origin?.generation === request.origin?.generation) {
+    const repeatIn = repeatDelay(request.policy, run, news.counts) ?? NEVER;
+    if (!run.narrow && repeatIn < wholeRunIn(lane, now)) lane.nextRunTime = iso(now + repeatIn);
+    const nextIn = Math.min(repeatIn, run.nextDue === undefined ? NEVER : await input.until(run.nextDue));
+    step.arm = nextIn < NEVER ? rearm(nextIn) : [];
+  }
 
   const parts = [...input.parts, ...step.arm].sort((a, b) => a.inMs - b.inMs);
-  const wholeIn = lane.nextRunTime === undefined ? Number.POSITIVE_INFINITY : Date.parse(lane.nextRunTime) - now;
-  const partIn = Math.max(parts[0]?.inMs ?? Number.POSITIVE_INFINITY, Date.parse(lane.notBefore ?? "") - now || 0);
-  const wait = Math.min(wholeIn, partIn);
-  if (wait > 0) return { ...step, lookAgain: Number.isFinite(wait) ? wait : undefined };
+  const partIn = Math.max(parts[0]?.inMs ?? NEVER, Date.parse(lane.notBefore ?? "") - now || 0);
+  const wait = Math.min(wholeRunIn(lane, now), partIn);
+  if (wait > 0) return { ...step, lookAgain: wait < NEVER ? wait : undefined };
 
-  if (held) {
-    await stopRun(store, held, "cancelled", { reason: "cancelled", message: "A newer run of its policy replaced it." });
-    // Someone approved it in the same moment.
-    if (!hasEnded((await store.get(held))?.state ?? "done")) return { ...step, lookAgain: POLL_MS };
-  }
-  // A run that replaces a held one must cover all that the held one did.
-  const whole = wholeIn <= 0 || held !== undefined;
+  const held = lane.activeRun && run;
+  if (held && !(await replace(step, held, input))) return { ...step, lookAgain: POLL_MS };
   const due = parts.filter(({ inMs }) => inMs <= 0);
-  const narrow = whole ? undefined : narrowTo(due);
+  return { ...step, start: await begin(step.lane, due, held !== undefined, input), lookAgain: POLL_MS };
+}
+
+function wholeRunIn({ nextRunTime }: Lane, now: number): number {
+  return nextRunTime === undefined ? NEVER : Date.parse(nextRunTime) - now || 0;
+}
+
+/** Cancels a held run. False if it has not ended yet, because someone approved it in the same moment. */
+async function replace(step: LaneStep, held: Run, { store, uid, now }: LaneInput): Promise<boolean> {
+  await stopRun(store, held.id, "cancelled", {
+    reason: "cancelled",
+    message: "A newer run of its policy replaced it.",
+  });
+  const { lane, run } = await observeActiveRun(store, uid, step.lane, now);
+  // A pause may have held it in mid-sweep.
+  const ended = !run || hasEnded(run.state);
+  if (ended) step.lane.recentDeletes = lane.recentDeletes;
+  return ended;
+}
+
+/** Makes a new run the lane's active one. One that replaces a held run must cover all that the held one did. */
+async function begin(lane: Lane, due: Due[], replaces: boolean, input: LaneInput): Promise<LaneStep["start"]> {
+  const { request, now } = input;
+  const isTick = wholeRunIn(lane, now) <= 0;
+  if (isTick) lane.nextRunTime = iso(await followingRunTime(request.policy, now));
+  const kinds = byKind(due);
+  const narrow = isTick || replaces ? undefined : kinds[0];
+  // A timer stands for the later objects of its part too, so whichever run takes it over must set it again.
+  const timers = narrow ? [narrow] : kinds;
   const disarm = due.filter((part) => !narrow || qualifiedKind(part.narrow) === qualifiedKind(narrow));
-  if (wholeIn <= 0) lane.nextRunTime = iso(await followingRunTime(input.request.policy, now));
-  lane.activeRun = { id: newRunId(), narrow };
-  const spent = recent(lane, now).reduce((sum, { count }) => sum + count, 0);
-  const request = { ...input.request, ...lane.activeRun, context: lane.name || undefined, spent };
-  return { ...step, start: { request, disarm }, lookAgain: POLL_MS };
+  const id = newRunId();
+  lane.activeRun = { id, timers: timers.length > 0 ? timers : undefined };
+  const spent = request.policy.watch ? deletesInLastHour(lane.recentDeletes, now) : 0;
+  return { request: { ...request, id, narrow, context: lane.name || undefined, spent }, disarm };
 }
 
-/** One kind at a time. Several of its namespaces are one list. */
-function narrowTo(due: Due[]): Narrow {
-  const { narrow } = due[0] as Due;
-  const alone = due.every(
-    (part) => qualifiedKind(part.narrow) !== qualifiedKind(narrow) || part.narrow.namespace === narrow.namespace,
-  );
-  return alone ? narrow : { group: narrow.group, kind: narrow.kind };
-}
-
-async function absorb(step: LaneStep, run: Run, { store, request, now, until }: LaneInput): Promise<void> {
-  const { lane } = step;
-  const { policy } = request;
-  const { counts } = summarise(run, await store.counts(run.id));
-  lane.lastRun = {
-    id: run.id,
-    state: run.state,
-    time: timestamp(now),
-    counts,
-    gaps: run.gaps.length,
-    ...troubleOf(run, counts),
-  };
-  step.news = lane.lastRun;
-  if (policy.watch) {
-    lane.notBefore = iso(now + spacingAfter(run));
-    lane.recentDeletes = withDeletes(
-      recent(lane, now),
-      now,
-      policy.maxDeletes !== undefined && hasEnded(run.state) ? counts.deleted : 0,
-    );
+/** One part for each kind, earliest first. Several of its namespaces are one list. */
+function byKind(due: Due[]): Narrow[] {
+  const kinds = new Map<string, Narrow>();
+  for (const { narrow } of due) {
+    const { namespace } = kinds.get(qualifiedKind(narrow)) ?? narrow;
+    kinds.set(qualifiedKind(narrow), { ...narrow, namespace: namespace === narrow.namespace ? namespace : undefined });
   }
-  if (run.origin?.generation !== request.origin?.generation) return;
-
-  const repeatIn = repeatDelay(policy, run, counts);
-  if (!run.narrow) {
-    // The watcher arms the timers of what is due, each narrowed to its part.
-    if (repeatIn !== undefined)
-      lane.nextRunTime = iso(Math.min(now + repeatIn, Date.parse(lane.nextRunTime ?? "") || now + repeatIn));
-    return;
-  }
-  const delays = [repeatIn, run.nextDue && (await until(run.nextDue))].filter((delay) => delay !== undefined);
-  if (delays.length > 0) step.arm.push({ cluster: lane.name, narrow: run.narrow, inMs: Math.min(...delays) });
-}
-
-function troubleOf({ stop, gaps }: Run, counts: Counts): { reason?: string; message?: string } {
-  if (stop) return stop;
-  if (counts.failed > 0) return { reason: "delete-failed", message: `${counts.failed} of its deletes failed.` };
-  return gaps[0] ? { reason: "gaps", message: gaps[0].message } : {};
-}
-
-type Deletes = NonNullable<Lane["recentDeletes"]>;
-
-function recent({ recentDeletes = [] }: Lane, now: number): Deletes {
-  return recentDeletes.filter(({ minute }) => Date.parse(minute) + 60_000 > now - HOUR_MS);
-}
-
-function withDeletes(deletes: Deletes, now: number, count: number): Deletes | undefined {
-  const minute = timestamp(now - (now % 60_000));
-  const total = count + (deletes.find((entry) => entry.minute === minute)?.count ?? 0);
-  const all = [...deletes.filter((entry) => entry.minute !== minute), { minute, count: total }].filter(
-    (entry) => entry.count > 0,
-  );
-  return all.length > 0 ? all : undefined;
-}
-
-export function iso(time: number | undefined): string | undefined {
-  return time === undefined ? undefined : new Date(time).toISOString();
+  return [...kinds.values()];
 }

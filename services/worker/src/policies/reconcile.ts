@@ -2,8 +2,9 @@ import { type Host, hasEnded, type RunRequest, requestOf, stopRun } from "@kubes
 import { getObject, type KubeObject, postEvent, type Resource, writeStatus } from "@kubesweep/kube";
 import { InputError, POLICY_KINDS, type PolicyStatus, readyCondition } from "@kubesweep/policy";
 import type { Agenda, Subject } from "@kubesweep/queue";
+import { iso, type Lane, type LastRun, observeActiveRun } from "./active-run.ts";
 import { firstRunTime } from "./cadence.ts";
-import { iso, type Lane, type LaneStep, type LastRun, stepLane } from "./lane.ts";
+import { type LaneStep, stepLane } from "./lane.ts";
 import { eventFor, overLanes, type Readiness, readiness } from "./status.ts";
 
 export interface PolicyHost extends Pick<Host, "store" | "clusters"> {
@@ -31,7 +32,7 @@ export async function reconcilePolicy(host: PolicyHost, subject: Subject): Promi
     return undefined;
   }
 
-  const { generation } = object.metadata;
+  const { uid, generation } = object.metadata;
   const { status = {} } = object;
   const now = cluster.now();
   const write = (ready: Readiness, lanes: Lane[]): Promise<StoredPolicy> => {
@@ -52,11 +53,12 @@ export async function reconcilePolicy(host: PolicyHost, subject: Subject): Promi
       request instanceof InputError
         ? { status: "False", reason: "InvalidPolicy", message: request.message }
         : { status: "False", reason: "Suspended", message: "It starts no runs while suspend is set." };
-    const written = await write(
+    const observed = await Promise.all((status.clusters ?? []).map((lane) => observeActiveRun(store, uid, lane, now)));
+    await write(
       ready,
-      (status.clusters ?? []).map((lane) => ({ ...lane, nextRunTime: undefined })),
+      observed.map(({ lane }) => ({ ...lane, nextRunTime: undefined })),
     );
-    if (written !== object)
+    if (status.observedGeneration !== generation)
       await postEvent(cluster, object, { ...ready, type: ready.reason === "Suspended" ? "Normal" : "Warning" });
     await agenda.forgetParts(subject);
     return undefined;
@@ -77,8 +79,10 @@ export async function reconcilePolicy(host: PolicyHost, subject: Subject): Promi
       const lane = current
         ? known
         : { ...known, name, lastRun: withoutTrouble(known), nextRunTime: iso(await firstRunTime(policy, now)) };
-      const until = async (time: number): Promise<number> => time - (await host.clusters.get(name || undefined)).now();
-      return stepLane(lane, { store, request, parts: parts.filter((part) => part.cluster === name), now, until });
+      // A context that has left the kubeconfig fails its next run, which says so.
+      const until = async (time: number): Promise<number> =>
+        time - (await host.clusters.get(name || undefined).catch(() => cluster)).now();
+      return stepLane(lane, { store, uid, request, parts: parts.filter((part) => part.cluster === name), now, until });
     }),
   );
   // Before the status forgets the runs that they came from.

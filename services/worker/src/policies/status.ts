@@ -1,7 +1,7 @@
 import { plural } from "@kubesweep/engine";
 import type { EventDetails } from "@kubesweep/kube";
 import type { Condition, Policy, PolicyStatus } from "@kubesweep/policy";
-import type { Lane, LastRun } from "./lane.ts";
+import type { Lane, LastRun } from "./active-run.ts";
 
 export type Readiness = Pick<Condition, "status" | "reason" | "message">;
 
@@ -19,15 +19,12 @@ const TROUBLES: Record<string, string> = {
 };
 
 export function readiness(policy: Policy, lanes: Lane[]): Readiness {
-  for (const { name, lastRun } of lanes) {
-    const reason = TROUBLES[lastRun?.reason ?? ""];
-    if (reason) return { status: "False", reason, message: `${name && `${name}: `}${lastRun?.message}` };
+  for (const lane of lanes) {
+    const reason = TROUBLES[lane.lastRun?.reason ?? ""];
+    if (reason) return { status: "False", reason, message: describe(lane) };
   }
-  const held = lanes.find(
-    ({ lastRun, activeRun }) => lastRun?.state === "held" && lastRun.id === activeRun?.id,
-  )?.lastRun;
-  if (held?.reason === "paused") return ready("Paused", held.message ?? "");
-  if (held) return ready("AwaitingApproval", `${held.message} Run \`kubesweep approve ${held.id}\`.`);
+  const held = lanes.find(isHeld);
+  if (held) return ready(held.lastRun?.reason === "paused" ? "Paused" : "AwaitingApproval", describe(held));
   if (policy.watch) return ready("Watching", "Runs when an object in scope becomes garbage.");
   if (policy.schedule || policy.every)
     return ready("Scheduled", `Runs ${policy.every ? `every ${policy.every}` : `at "${policy.schedule}"`}.`);
@@ -35,6 +32,16 @@ export function readiness(policy: Policy, lanes: Lane[]): Readiness {
   return finished
     ? ready("Completed", "It has run once, and runs again when its spec changes.")
     : ready("Running", "It is running once.");
+}
+
+function isHeld({ lastRun, activeRun }: Lane): boolean {
+  return lastRun?.state === "held" && lastRun.id === activeRun?.id;
+}
+
+function describe(lane: Lane): string {
+  const { name, lastRun } = lane;
+  const advice = isHeld(lane) && lastRun?.reason !== "paused" ? ` Run \`kubesweep approve ${lastRun?.id}\`.` : "";
+  return `${name && `${name}: `}${lastRun?.message}${advice}`;
 }
 
 function ready(reason: string, message: string): Readiness {
