@@ -79,8 +79,8 @@ export function addRoutes(scope: FastifyInstance, { runs, pause, overview, unexp
 
 function oneDocument(body = ""): object {
   const [first, ...others] = parseDocuments(body, "the request body");
-  if (typeof first?.value !== "object" || others.length > 0)
-    throw new InputError("The body must be one JSON or YAML document.");
+  if (typeof first?.value !== "object" || Array.isArray(first.value) || others.length > 0)
+    throw new InputError("The body must be one object, in JSON or YAML.");
   return first.value as object;
 }
 

@@ -59,7 +59,7 @@ function lastRunOf({ lastRun }: Policy): VNode {
     <>
       <Badge word={state} /> {isKept ? <a href={runLink(id)}>{result}</a> : result}{" "}
       <span class="muted">
-        <Time at={time} />
+        · <Time at={time} />
       </span>
     </>
   );
@@ -80,7 +80,7 @@ export function Expiring({ expiring }: Pick<Overview, "expiring">): VNode {
         columns={[
           { title: "When", cell: ({ at }) => <Time at={at} due /> },
           { title: "What", cell: ({ what }) => what },
-          { title: "By", cell: ({ by }) => <span class="muted">{by}</span> },
+          { title: "By", style: "prose", cell: ({ by }) => <span class="muted">{by}</span> },
         ]}
       />
     </Card>

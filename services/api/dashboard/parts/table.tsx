@@ -18,7 +18,7 @@ export function Table<Row>({ rows, columns, keyOf, empty }: Props<Row>): VNode {
   if (rows.length === 0) return <p class="empty">{empty}</p>;
   return (
     <div class="scrolls">
-      <table>
+      <table class={columns.some(({ style }) => style === "prose") ? "wide" : undefined}>
         <thead>
           <tr>
             {columns.map(({ title, style }) => (
@@ -32,7 +32,7 @@ export function Table<Row>({ rows, columns, keyOf, empty }: Props<Row>): VNode {
           {rows.map((row) => (
             <tr key={keyOf(row)}>
               {columns.map(({ title, style, cell }) => (
-                <td key={title} class={style}>
+                <td key={title} class={style} data-title={title}>
                   {cell(row)}
                 </td>
               ))}
