@@ -11,6 +11,7 @@ import {
 } from "@kubesweep/engine";
 import {
   type EventDetails,
+  forgetGrants,
   getObject,
   hasCode,
   type KubeObject,
@@ -100,8 +101,10 @@ async function outOfReach(
     return live?.metadata.uid === uid && !live.metadata.deletionTimestamp;
   };
   const missed = objects[(await Promise.all(objects.map(isAlive))).indexOf(true)];
-  const advice = grantAdvice(tenantCluster(surroundings, cttl));
-  return missed && `may not list and delete ${refText({ kind: missed.kind, name: missed.metadata.name })}${advice}`;
+  if (!missed) return undefined;
+  const tenant = tenantCluster(surroundings, cttl);
+  forgetGrants(tenant);
+  return `may not list and delete ${refText({ kind: missed.kind, name: missed.metadata.name })}${grantAdvice(tenant)}`;
 }
 
 /** The objects of a kind that was uninstalled went with it. */

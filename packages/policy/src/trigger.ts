@@ -34,7 +34,8 @@ export async function nextOccurrence(schedule: string, timeZone = "UTC", after: 
   try {
     // The library also takes fewer fields, and a sixth for seconds. Neither means what it does in a CronJob.
     if (!/^\s*(@\w+|\S+(\s+\S+){4})\s*$/.test(schedule)) throw new Error("it needs five fields");
-    return CronExpressionParser.parse(schedule.trim(), { tz: timeZone, currentDate: after }).next().getTime();
+    const known = schedule.trim().replace(/^@midnight$/, "@daily");
+    return CronExpressionParser.parse(known, { tz: timeZone, currentDate: after }).next().getTime();
   } catch (error) {
     throw new InputError(`schedule: ${(error as Error).message}. Write it as for a CronJob, such as "0 3 * * *".`);
   }
