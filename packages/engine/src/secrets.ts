@@ -1,4 +1,4 @@
-import type { KubeObject } from "@kubesweep/kube";
+import { type ApiError, type GroupKind, type KubeObject, qualifiedKind } from "@kubesweep/kube";
 import { MARKER_ANNOTATIONS } from "./guards/keep-marker.ts";
 import { EXPIRY_ANNOTATIONS } from "./rules/expired.ts";
 
@@ -26,6 +26,17 @@ export function withoutSecrets(object: KubeObject, withhold: (what: string) => u
     data: values,
     stringData: values,
   });
+}
+
+/** Why the server refused a write. Validation and admission may quote the object, so of a Secret's only who and where. */
+export function refusalText(kind: GroupKind, { code, message, status }: ApiError): string {
+  if (qualifiedKind(kind) !== "Secret") return message.slice(0, 1000);
+  const withheld = "(the rest is withheld, since it may quote the Secret)";
+  const denial = /^.*?denied (the )?request/.exec(message)?.[0];
+  if (denial) return `${denial} ${withheld}`;
+  if (code < 400 || code === 403 || code === 404) return message.slice(0, 1000);
+  const fields = status?.details?.causes?.flatMap(({ field }) => field ?? []) ?? [];
+  return `the server answered HTTP ${code}${fields.length > 0 ? ` about ${fields.join(", ")}` : ""} ${withheld}`;
 }
 
 function defined<T extends object>(fields: T): T {

@@ -6,6 +6,7 @@ import type { StageContext } from "../host.ts";
 import { entryFor, judge } from "../judge.ts";
 import type { Entry } from "../run/run.ts";
 import { grantAdvice } from "../scope/gaps.ts";
+import { refusalText } from "../secrets.ts";
 
 // What save and sweep share: both take planned entries to the present.
 
@@ -58,13 +59,14 @@ export async function settleEach(
   if (errors.length > 0) throw errors[0];
 }
 
-function failed({ cluster }: StageContext, entry: Entry, { code, message }: ApiError): Entry {
+function failed({ cluster }: StageContext, entry: Entry, error: ApiError): Entry {
+  const { code, message } = error;
   const refused = code >= 400 && code < 500;
   const advice = code === 403 && message.includes("cannot") ? grantAdvice(cluster) : "";
   return {
     ...entry,
     outcome: "failed",
     reason: refused ? "refused" : "error",
-    message: message.slice(0, 1000) + advice,
+    message: refusalText(entry, error) + advice,
   };
 }

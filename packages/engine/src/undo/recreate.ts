@@ -12,8 +12,8 @@ import {
   type Resource,
 } from "@kubesweep/kube";
 import { KEEP_UNTIL } from "../guards/keep-marker.ts";
+import { refusalText } from "../secrets.ts";
 import type { RestoredObject } from "./answers.ts";
-import { refusalText } from "./refusal.ts";
 import { type Draft, draftOf, yieldAddresses } from "./repairs.ts";
 
 export type Result = Pick<RestoredObject, "outcome" | "message">;
