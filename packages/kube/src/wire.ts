@@ -45,7 +45,7 @@ export async function openPool({ cluster }: Endpoint, { ca, cert, key }: Credent
   // Like kubectl, the environment's proxy is never used for this machine.
   const proxy = cluster.proxyUrl || (LOOPBACK.test(hostname) ? "" : getProxyForUrl(origin));
   if (!proxy) return new Pool(origin, { ...limits, connect: tls });
-  const { ProxyAgent } = await import("undici");
+  const { ProxyAgent } = await import("./proxy.ts");
   return new ProxyAgent({ ...limits, uri: proxy, requestTls: tls, proxyTls: { timeout: CONNECT_TIMEOUT_MS } });
 }
 
