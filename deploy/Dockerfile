@@ -8,9 +8,10 @@ COPY packages packages
 COPY services services
 COPY scripts scripts
 RUN npm ci --include=dev --ignore-scripts --no-audit --no-fund
-RUN npm run build
-# The workspaces and their dependencies are in the bundle, so only the root's are needed beside it.
-RUN rm -rf node_modules && npm ci --omit=dev --workspaces=false --ignore-scripts --no-audit --no-fund
+RUN npm run build && node scripts/build-notices.js
+# The workspaces and their dependencies are in the bundle, so only the root's are needed beside it. TypeScript would
+# come back as an optional peer of one of those.
+RUN rm -rf node_modules && npm ci --omit=dev --omit=optional --workspaces=false --ignore-scripts --no-audit --no-fund
 
 FROM node:24-slim
 WORKDIR /app

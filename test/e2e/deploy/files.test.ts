@@ -6,7 +6,7 @@ import { expect } from "vitest";
 import { test } from "../../support/fixtures.ts";
 import type { Json } from "../../testbed/api.ts";
 import { succeed } from "../../testbed/process.ts";
-import { CHART, ROOT } from "./release.ts";
+import { applyCrds, CHART, ROOT } from "./release.ts";
 
 const DEPLOY = join(ROOT, "deploy");
 const EXAMPLES = join(DEPLOY, "examples");
@@ -34,7 +34,7 @@ test("the JSON Schema accepts every example, and finds a misspelt field", () => 
 });
 
 test("the CRDs accept every example, and each only reports", async ({ kubectl }) => {
-  await kubectl(["apply", "--server-side", "--force-conflicts", "-f", join(CHART, "crds")]);
+  await applyCrds(kubectl);
   const admit = () =>
     kubectl(["create", "--dry-run=server", "--validate=strict", "-f", EXAMPLES, "-o", "jsonpath={.spec.action} "]);
   // Until the CRDs are served.

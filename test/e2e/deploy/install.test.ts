@@ -1,5 +1,6 @@
 import { loadAll } from "js-yaml";
 import { expect } from "vitest";
+import { pod } from "../../support/objects.ts";
 import type { Json } from "../../testbed/api.ts";
 import type { Cluster } from "../../testbed/cluster.ts";
 import { CHART, SERVICES, test } from "./release.ts";
@@ -60,6 +61,9 @@ test("each account has the rights and the secrets that it needs, and is refused 
   await expect
     .poll(() => allowed(cluster, `${namespace.name}:kubesweep-tenant`, [...ofTenant, ...beyond]))
     .toEqual(ofTenant);
+
+  // So the pods that the controllers made did pass the restricted standard.
+  await expect(release.namespace.create(pod("unconfined"))).rejects.toThrow("violates PodSecurity");
 
   const keysOf = async (component) =>
     (await release.pod(component)).spec.containers[0].env.flatMap(

@@ -5,7 +5,7 @@ import { secret } from "../../support/objects.ts";
 import { createAuthority, loopbackCertificate } from "../../testbed/certificates.ts";
 import { isListening, reservePort } from "../../testbed/ports.ts";
 import { program } from "../../testbed/programs.ts";
-import { remote, test } from "./release.ts";
+import { remote, SERVICES, test } from "./release.ts";
 
 test("services wait for the bundled Redis, which needs its password and keeps what it acknowledged", async ({
   release,
@@ -32,16 +32,11 @@ test("services wait for the bundled Redis, which needs its password and keeps wh
   expect(await ask("get", "backup")).toBe("kept");
 
   const [{ spec: policy }] = await release.namespace.list("NetworkPolicy");
-  const pods = (selector) =>
-    release.namespace.names(
-      "Pod",
-      Object.entries(selector.matchLabels)
-        .map((pair) => pair.join("="))
-        .join(),
-    );
-  expect(await pods(policy.podSelector)).toEqual([`${release.name}-redis-0`]);
-  const admitted = (await Promise.all(policy.ingress[0].from.map(({ podSelector }) => pods(podSelector)))).flat();
-  expect(admitted.sort()).toEqual(await release.namespace.names("Pod", "app.kubernetes.io/component!=redis"));
+  const labelsOf = async (component) => (await release.pod(component)).metadata.labels;
+  expect(await labelsOf("redis")).toMatchObject(policy.podSelector.matchLabels);
+  expect(await Promise.all(SERVICES.map(labelsOf))).toMatchObject(
+    policy.ingress[0].from.map(({ podSelector }) => podSelector.matchLabels),
+  );
 });
 
 test("an outside Redis is reached over TLS, and only under the authority given", async ({

@@ -5,6 +5,7 @@ import type { Json } from "../../testbed/api.ts";
 import type { Namespace } from "../../testbed/cluster.ts";
 import { uniqueName } from "../../testbed/identities.ts";
 import { until } from "../../testbed/poll.ts";
+import type { Outcome } from "../../testbed/process.ts";
 import { type Kubelet, kubelet, secretData } from "./kubelet.ts";
 import { type Machine, machine, type Running } from "./machine.ts";
 
@@ -19,7 +20,7 @@ export interface Release {
   name: string;
   namespace: Namespace;
   /** Installs or upgrades it. */
-  deploy(values?: Json, ...flags: string[]): Promise<void>;
+  deploy(values?: Json): Promise<void>;
   uninstall(): Promise<void>;
   keys(): Promise<Record<string, string>>;
   /** A pod that the real controllers made, and so one that passed admission. */
@@ -33,7 +34,9 @@ export const test = base.extend<{ machine: Machine; kubelet: Kubelet; release: R
   machine: async ({ spawn, home }, use) => use(await machine(spawn, home, inject("dist"))),
   kubelet: ({ cluster, machine, home }, use) => use(kubelet(cluster, machine, home)),
 
-  release: async ({ cluster, helm, kubelet }, use) => {
+  release: async ({ cluster, helm, kubectl, kubelet }, use) => {
+    // The cluster is shared, and Helm 4 refuses to install over CRDs that someone else wrote differently.
+    await applyCrds(kubectl);
     const name = uniqueName("sweep");
     const namespace = await cluster.createNamespace({ labels: { "pod-security.kubernetes.io/enforce": "restricted" } });
     const succeed = async (args: string[], input?: string) => {
@@ -43,8 +46,8 @@ export const test = base.extend<{ machine: Machine; kubelet: Kubelet; release: R
     const release: Release = {
       name,
       namespace,
-      deploy: (values = {}, ...flags) =>
-        succeed(["upgrade", "--install", name, CHART, "--values", "-", ...flags], JSON.stringify(values)),
+      deploy: (values = {}) =>
+        succeed(["upgrade", "--install", name, CHART, "--skip-crds", "--values", "-"], JSON.stringify(values)),
       uninstall: () => succeed(["uninstall", name, "--ignore-not-found"]),
       keys: async () => secretData(await namespace.get("Secret", `${name}-keys`)),
       pod: (component) =>
@@ -64,7 +67,13 @@ export const test = base.extend<{ machine: Machine; kubelet: Kubelet; release: R
   },
 });
 
+/** As before an upgrade. */
+export async function applyCrds(kubectl: (args: string[]) => Promise<Outcome>): Promise<void> {
+  const { code, stderr } = await kubectl(["apply", "--server-side", "--force-conflicts", "-f", `${CHART}/crds`]);
+  expect(code, stderr).toBe(0);
+}
+
 /** Runs the CLI in the API's container, which has the token, as `kubectl exec` would. */
-export function remote(api: Running, ...args: string[]): Running["process"]["exited"] {
+export function remote(api: Running, ...args: string[]): Promise<Outcome> {
   return api.exec(["kubesweep", ...args, "--remote", "http://localhost:8080"]);
 }

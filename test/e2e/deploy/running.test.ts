@@ -78,6 +78,7 @@ test("the chart's pods collect, watch, pause, restore and serve a tenant on no m
   for (const { process } of [watcher, worker, api]) {
     const { code, stdout } = await process.kill("SIGTERM");
     expect(code).toBe(0);
-    expect(stdout).not.toContain("is forbidden");
+    // Other tests' tenants may be refused too, but never one of the chart's own accounts.
+    expect(stdout).not.toMatch(new RegExp(`is forbidden: User .*serviceaccount:${release.namespace.name}:`));
   }
 });
