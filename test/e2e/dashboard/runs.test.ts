@@ -36,8 +36,13 @@ test("previews a policy and approves that same plan, by keyboard alone", async (
   await press(page.getByRole("link", { name: "New run", exact: true }));
   await preview({ ...spec, olderThen: "1h" });
   await textOf(page.getByRole("alert")).toContain("olderThan");
+  await preview({ ...spec, selector: "app=shop,tier!=db" });
+  await textOf(card(page, "Summary")).toContain("held");
   await preview({ ...spec, action: "delete" });
-  await textOf(card(page, "Objects")).toContain("ConfigMap/old-002");
+  await expect
+    .poll(async () => (await service.api("GET", "/runs?policy=select")).body.map(({ state }) => state))
+    .toEqual(["held", "cancelled"]);
+  await textOf(card(page, "Objects")).toMatch(/old-002 .*matches app=shop$/);
   await namespace.create(configMap("later", { app: "shop" }));
 
   await press(button(page, "Approve"));
@@ -109,16 +114,22 @@ test("shows markup in a name, a gap or an error as text", async ({ page, open, p
   expect(await injected.count()).toBe(0);
 });
 
-test("explains what a run deleted, and restores one object or all after a preview", async ({
+test("follows a run to its end, explains what it deleted, and restores that after a preview", async ({
   page,
   open,
+  proxy,
   namespace,
   startService,
 }) => {
   const spec = await seedGarbage(namespace, 3);
-  const service = await startService(["serve"]);
-  const { id } = (await service.api("POST", "/runs?wait=1m&action=delete", spec)).body;
+  const service = await startService(["serve"], { kubeconfig: proxy.kubeconfig() });
   const dialog = page.getByRole("dialog");
+  await open(service, "/runs");
+  const progress = page.getByRole("progressbar").and(page.locator('[max="3"]'));
+  // The run can end only once the page has shown it under way.
+  proxy.intercept({ method: "DELETE", path: "/old-000" }, () => progress.waitFor(), { times: 1 });
+  const { id } = (await service.api("POST", "/runs?action=delete", spec)).body;
+  await textOf(page.getByRole("row", { name: id })).toContain("done 3 deleted");
 
   await open(service, "/explain");
   await page.getByLabel("Kind").fill("cm");

@@ -39,8 +39,8 @@ export function Actions({ report, onChange }: { report: Report; onChange(): void
       {asking === "approve" && (
         <Confirm title={`Delete ${objects}?`} verb={`Delete ${objects}`} act={send("approve")} onClose={close}>
           <p>
-            From <strong>{cluster}</strong> ({server}). Nothing outside this plan is deleted.{" "}
-            {backedUp ? "Each object is backed up first." : <strong>There will be no backup.</strong>}
+            From <strong>{cluster}</strong> ({server}). Kubernetes may also delete what they own.{" "}
+            {backedUp ? "Each planned object is backed up first." : <strong>There will be no backup.</strong>}
           </p>
           {stop && stop.reason !== "consent" && <Notice tone="warn">This overrides a limit. {stop.message}</Notice>}
           <Notices tone="info" texts={notes} />

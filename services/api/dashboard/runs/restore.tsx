@@ -52,7 +52,7 @@ export function Restore({ runId, object, onClose }: Props): VNode {
   );
 }
 
-function Outcomes({ cluster, counts, objects, dryRun }: Restoration & { dryRun: boolean }): VNode {
+function Outcomes({ cluster, counts, objects, damaged, dryRun }: Restoration & { dryRun: boolean }): VNode {
   const { planned, restored, exists, failed } = counts;
   const failuresFirst = objects.toSorted((a, b) => Number(b.outcome === "failed") - Number(a.outcome === "failed"));
   return (
@@ -63,6 +63,11 @@ function Outcomes({ cluster, counts, objects, dryRun }: Restoration & { dryRun: 
         {failed > 0 && ` ${grouped(failed)} failed.`}
         {planned + restored > 0 && " No policy takes a restored object for a day."}
       </Notice>
+      {damaged > 0 && (
+        <Notice tone="bad">
+          {counted(damaged, "part")} of the backup can't be read, so some objects are missing here.
+        </Notice>
+      )}
       <Table rows={failuresFirst.slice(0, SHOWN)} columns={COLUMNS} keyOf={({ uid }) => uid} empty="No objects." />
       {objects.length > SHOWN && <p class="muted">And {grouped(objects.length - SHOWN)} more.</p>}
     </>
