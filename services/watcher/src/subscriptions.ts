@@ -1,4 +1,5 @@
 import {
+  type Gap,
   judge,
   openWatchContext,
   type RunContext,
@@ -15,21 +16,24 @@ import type { Subscriber } from "./shared-watches.ts";
 export async function subscribe(
   { cluster, lane, agenda, ownNamespace }: { cluster: Cluster; lane: string; agenda: Agenda; ownNamespace?: string },
   request: Omit<RunRequest, "id">,
-): Promise<Subscriber[]> {
+): Promise<{ subscribers: Subscriber[]; gaps: Gap[] }> {
   const context = await openWatchContext(cluster, { ...request, id: "watch" }, ownNamespace);
   const policy = request.origin as Subject;
-  return context.scope.targets.map((target) => ({
-    id: `${request.origin?.uid}/${request.origin?.generation}/${context.scope.owner?.uid}`,
-    cluster: context.cluster,
-    target,
-    readsBody: readsBody(context) || context.rule.lists !== undefined,
-    async receive(objects) {
-      const parts = await dueParts(context, target, lane, objects);
-      if (parts.length === 0) return;
-      await agenda.armParts(policy, parts);
-      await agenda.wake([policy], Math.min(...parts.map(({ inMs }) => inMs)));
-    },
-  }));
+  const subscribers = context.scope.targets.map(
+    (target): Subscriber => ({
+      id: `${request.origin?.uid}/${request.origin?.generation}/${context.scope.owner?.uid}`,
+      cluster: context.cluster,
+      target,
+      readsBody: readsBody(context) || context.rule.lists !== undefined,
+      async receive(objects) {
+        const parts = await dueParts(context, target, lane, objects);
+        if (parts.length === 0) return;
+        await agenda.armParts(policy, parts);
+        await agenda.wake([policy], Math.min(...parts.map(({ inMs }) => inMs)));
+      },
+    }),
+  );
+  return { subscribers, gaps: context.scope.gaps };
 }
 
 /** The watcher deletes nothing. It only says when a run is worth making, and that run judges for itself. */

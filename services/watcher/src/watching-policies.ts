@@ -66,17 +66,21 @@ export class WatchingPolicies {
     try {
       const cluster = await this.#clusters.get(lane.name || undefined);
       const place = { cluster, lane: lane.name, agenda: this.#agenda, ownNamespace: this.#runtime.settings.namespace };
-      lane.subscribers = await subscribe(place, lane.request);
-      lane.trouble = undefined;
+      const { subscribers, gaps } = await subscribe(place, lane.request);
+      lane.subscribers = subscribers;
+      this.#noteTrouble(lane, gaps[0]?.message);
       this.#serveSoon();
     } catch (error) {
-      const { message } = error as Error;
-      if (message !== lane.trouble)
-        this.#runtime.log.warn({ policy: lane.request.policy.name, error: message }, "could not resolve what to watch");
-      lane.trouble = message;
+      this.#noteTrouble(lane, (error as Error).message);
     } finally {
       lane.resolving = false;
     }
+  }
+
+  #noteTrouble(lane: Lane, error: string | undefined): void {
+    if (error !== undefined && error !== lane.trouble)
+      this.#runtime.log.warn({ policy: lane.request.policy.name, error }, "could not watch all of a policy's scope");
+    lane.trouble = error;
   }
 
   #serveSoon(): void {

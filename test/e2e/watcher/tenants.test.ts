@@ -130,3 +130,21 @@ test("a Secret's values reach no condition, status, Event, sink or log", async (
   const seen = JSON.stringify([stored, sink.received, service.process.stdout]);
   for (const value of ["correct-horse", btoa("correct-horse")]) expect(seen).not.toContain(value);
 });
+
+test("what a tenant may delete but not watch still goes when it expires", async ({
+  cluster,
+  namespace,
+  startService,
+}) => {
+  await cluster.grant(
+    tenantOf(namespace),
+    [{ verbs: ["get", "list", "delete"], resources: ["configmaps"] }],
+    namespace.name,
+  );
+  const service = await startService(SERVE);
+  await namespace.createMany([withTtl("soon", "3s"), withTtl("later", "1h")]);
+  await namespace.create(sweepPolicy("ttl", { rule: "expired", kinds: ["cm"], watch: true, action: "delete" }));
+
+  await expect.poll(() => namespace.names("ConfigMap")).toEqual(["later"]);
+  expect(service.process.stdout).toContain("may not list and watch ConfigMap");
+});

@@ -76,10 +76,13 @@ test("a held run waits for approval, and ends when its policy changes or runs ag
   const service = await startService(["serve"]);
   const held = {};
   for (const name of names) {
-    await expect.poll(() => readyOf(namespace, KIND, name)).toMatchObject({ reason: "AwaitingApproval" });
+    await expect.poll(() => statusOf(namespace, KIND, name)).toMatchObject({ lastRun: { state: "held" } });
     held[name] = (await statusOf(namespace, KIND, name)).lastRun.id;
   }
-  expect((await readyOf(namespace, KIND, "approved")).message).toContain(`kubesweep approve ${held.approved}`);
+  expect(await readyOf(namespace, KIND, "approved")).toMatchObject({
+    reason: "AwaitingApproval",
+    message: expect.stringContaining(`kubesweep approve ${held.approved}`),
+  });
 
   await namespace.delete(KIND, "deleted");
   await namespace.patch(KIND, "edited", { spec: { selector: "app=other" } });

@@ -2,7 +2,7 @@ import { hasEnded, isSettled, newRunId, type Run, type RunRequest, type RunStore
 import { qualifiedKind } from "@kubesweep/kube";
 import type { Due, Narrow } from "@kubesweep/queue";
 import { iso, type Lane, type LastRun, observeActiveRun } from "./active-run.ts";
-import { followingRunTime, repeatDelay } from "./cadence.ts";
+import { followingRunTime, repeatDelay, spacingAfter } from "./cadence.ts";
 import { deletesInLastHour } from "./recent-deletes.ts";
 
 export interface LaneInput {
@@ -29,6 +29,8 @@ export interface LaneStep {
 
 /** A run wakes its policy when it settles. This is for when that is lost. */
 const POLL_MS = 5000;
+/** Each process knows the API server's clock to the second. */
+const CLOCK_SLACK_MS = 2000;
 const NEVER = Number.POSITIVE_INFINITY;
 
 /** Decides whether a lane starts a run now, and over what. */
@@ -38,17 +40,13 @@ export async function stepLane(before: Lane, input: LaneInput): Promise<LaneStep
   const step: LaneStep = { lane, news, arm: [] };
   if (run && !isSettled(run.state)) return { ...step, lookAgain: POLL_MS };
 
-  const rearm = (inMs: number): Due[] =>
-    (before.activeRun?.timers ?? []).map((narrow) => ({ cluster: lane.name, narrow, inMs }));
-  if (before.activeRun && !run) {
-    // Lost to a wipe, or to a crash just before it began.
-    lane.nextRunTime = iso(now);
-    step.arm = request.policy.watch ? rearm(0) : [];
-  } else if (run && news && run.origin?.generation === request.origin?.generation) {
-    const repeatIn = repeatDelay(request.policy, run, news.counts) ?? NEVER;
-    if (!run.narrow && repeatIn < wholeRunIn(lane, now)) lane.nextRunTime = iso(now + repeatIn);
-    const nextIn = Math.min(repeatIn, run.nextDue === undefined ? NEVER : await input.until(run.nextDue));
-    step.arm = nextIn < NEVER ? rearm(nextIn) : [];
+  const isCurrent = run?.origin?.generation === request.origin?.generation;
+  if (before.activeRun && (!run || (news && isCurrent))) {
+    // With no run, it was lost to a wipe, or to a crash just before it began.
+    const { wholeIn, timersIn } = run && news ? await followUp(run, news, before, input) : { wholeIn: 0, timersIn: 0 };
+    if (wholeIn < wholeRunIn(lane, now)) lane.nextRunTime = iso(now + wholeIn);
+    const timers = request.policy.watch && timersIn < NEVER ? (before.activeRun.timers ?? []) : [];
+    step.arm = timers.map((narrow) => ({ cluster: lane.name, narrow, inMs: timersIn }));
   }
 
   const parts = [...input.parts, ...step.arm].sort((a, b) => a.inMs - b.inMs);
@@ -60,6 +58,22 @@ export async function stepLane(before: Lane, input: LaneInput): Promise<LaneStep
   if (held && !(await replace(step, held, input))) return { ...step, lookAgain: POLL_MS };
   const due = parts.filter(({ inMs }) => inMs <= 0);
   return { ...step, start: await begin(step.lane, due, held !== undefined, input), lookAgain: POLL_MS };
+}
+
+/** When a settled run calls for another search of the whole scope, and of the parts whose timers it took over. */
+async function followUp(
+  run: Run,
+  { counts }: LastRun,
+  { activeRun }: Lane,
+  { request: { policy }, parts, until }: LaneInput,
+): Promise<{ wholeIn: number; timersIn: number }> {
+  const repeatIn = repeatDelay(policy, run, counts) ?? NEVER;
+  const dueIn = policy.watch && run.nextDue !== undefined ? await until(run.nextDue) : NEVER;
+  const timersIn = Math.min(repeatIn, dueIn);
+  if (run.narrow) return { wholeIn: NEVER, timersIn };
+  // Without a timer for what it found due, the watcher is away or may not watch that kind.
+  const hasTimer = activeRun?.timers || parts.some(({ inMs }) => inMs <= dueIn + CLOCK_SLACK_MS);
+  return { wholeIn: hasTimer ? repeatIn : Math.min(repeatIn, Math.max(dueIn, spacingAfter(run))), timersIn };
 }
 
 function wholeRunIn({ nextRunTime }: Lane, now: number): number {
