@@ -40,7 +40,12 @@ export class Queues {
   /** The tasks of one step. Each run's first tasks go before any run's later ones, so a large run starves no small one. */
   async dispatch(tasks: Task[]): Promise<void> {
     if (!tasks[0]) return;
-    await this.all[QUEUE_OF[tasks[0].stage]].addBulk(
+    const queue = this.all[QUEUE_OF[tasks[0].stage]];
+    // A task that is queued already is not queued twice. A finished job of an earlier run with this id would pass for it.
+    const finished = new Set(await queue.getRanges(["completed"], 0, -1));
+    const inTheWay = tasks.map(jobIdOf).filter((id) => finished.has(id));
+    await Promise.all(inTheWay.map((id) => queue.remove(id)));
+    await queue.addBulk(
       tasks.map((task) => ({
         name: task.stage,
         data: { format: JOB_FORMAT, type: "task", task },
@@ -52,16 +57,6 @@ export class Queues {
         },
       })),
     );
-  }
-
-  /** For tasks that may be queued already. A finished job with a task's id would pass for that, so it is removed. */
-  async dispatchAgain(tasks: Task[]): Promise<void> {
-    if (!tasks[0]) return;
-    const queue = this.all[QUEUE_OF[tasks[0].stage]];
-    const finished = new Set(await queue.getRanges(["completed"], 0, -1));
-    const inTheWay = tasks.map(jobIdOf).filter((id) => finished.has(id));
-    await Promise.all(inTheWay.map((id) => queue.remove(id)));
-    await this.dispatch(tasks);
   }
 
   /** A subject has one job at a time, so it is never reconciled twice at once. */

@@ -88,6 +88,18 @@ test("a policy keeps 20 runs, and every key in Redis expires or is capped", asyn
   expect(await redis.client.xlen(`${PREFIX}:discovery:events`)).toBeLessThan(300);
 });
 
+test("a policy keeps only its 20 newest runs waiting for approval", async ({ garbage, installation }) => {
+  await Promise.all([garbage.seed(1), installation.startWorker()]);
+  const hold = async () =>
+    installation.reportWhen(await installation.submit(garbage.policy({ action: "approve" })), "held");
+  const oldest = await hold();
+  await Promise.all(Array.from({ length: 20 }, hold));
+
+  expect((await installation.reportWhen(oldest.id, "cancelled")).stop.message).toContain("replaced");
+  const runs = (await installation.service.api("GET", "/runs")).body;
+  expect(runs.filter(({ state }) => state === "held")).toHaveLength(20);
+});
+
 test("a plan approved after more than a minute is marked again, and only UIDs in both go", async ({
   garbage,
   installation,
