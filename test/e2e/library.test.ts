@@ -140,6 +140,37 @@ test("a policy that names clusters has a report for each", async ({ cluster, nam
   ]);
 });
 
+test("a process keeps only its last 200 held runs", async ({ namespace, kubeconfig, connect }) => {
+  await namespace.create(configMap("a", { app: "old" }));
+  const sweeper = await connect({ kubeconfig });
+  const policy = {
+    rule: "select",
+    namespaces: [namespace.name],
+    kinds: ["cm"],
+    selector: "app=old",
+    action: "approve",
+  };
+  const first = await sweeper.run(policy);
+
+  await Promise.all(Array.from({ length: 200 }, () => sweeper.run(policy)));
+
+  expect(await sweeper.list({ limit: 1000 })).toHaveLength(200);
+  await expect(sweeper.approve(first.id)).rejects.toThrow("There is no run");
+});
+
+test("running in process leaves the dispatcher of the program's fetch alone", async ({ namespace, spawn }) => {
+  const program = `
+    const sweeper = (await import(${JSON.stringify(library())})).connect();
+    const { state } = await sweeper.run({ rule: "pods", namespaces: ["${namespace.name}"], action: "report" });
+    await sweeper.close();
+    const dispatcher = globalThis[Symbol.for("undici.globalDispatcher.1")];
+    console.log(state, dispatcher === undefined);`;
+
+  const { stdout } = await spawn(process.execPath, ["--input-type=module"], { input: program }).exited;
+
+  expect(stdout).toBe("done true\n");
+});
+
 test("a remote that is undefined by mistake is refused, not run here", async ({ connect, kubeconfig }) => {
   const sweeper = await connect({ kubeconfig, remote: undefined });
 
