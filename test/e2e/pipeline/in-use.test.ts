@@ -1,4 +1,4 @@
-import { expect } from "vitest";
+import { expect, vi } from "vitest";
 import { POD_SPEC_PATHS } from "../../../packages/engine/src/references/referrers.ts";
 import { builder, configMap, crd, cronJob, deployment, pod, secret, serviceAccount } from "../../support/objects.ts";
 import { manifest, onBothRunners, test } from "../../support/runners.ts";
@@ -120,6 +120,23 @@ test("keeps the config of a workload that was planned but survived", async ({ ru
   await namespace.patch("Deployment", "old", { metadata: { labels: { "kubesweep.dev/keep": "true" } } });
 
   expect(await run.approve()).toEqual({ "Deployment/old": "kept: keep-marker", "ConfigMap/config": "kept: in-use" });
+});
+
+test("keeps config that came into use during a sweep of over a minute", async ({
+  runner,
+  namespace,
+  proxy,
+  onTestFinished,
+}) => {
+  await namespace.createMany([configMap("config", SHOP), deployment("old", SHOP, atZero("config"))]);
+  const run = await runner.plan({ rule: "prune", selector: "app=shop", wanted: [], allowEmpty: true });
+  onTestFinished(() => vi.useRealTimers());
+  proxy.intercept({ method: "DELETE", path: "/old" }, async () => {
+    await namespace.create(pod("newcomer", {}, { spec: reading("config") }));
+    vi.useFakeTimers({ toFake: ["Date"], now: Date.now() + 61_000, shouldAdvanceTime: true });
+  });
+
+  expect(await run.approve()).toEqual({ "Deployment/old": "deleted", "ConfigMap/config": "kept: in-use" });
 });
 
 test("keeps a Secret that a Gateway in another namespace serves", async ({ runner, cluster, namespace }) => {

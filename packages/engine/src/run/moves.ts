@@ -43,8 +43,12 @@ export function afterReview(run: Run, { limit, ...reviewed }: Reviewed, reportOn
   return { status: { ...status, state: "sweeping" }, work: SCHEDULE };
 }
 
+export function isStale({ reviewedAt = 0 }: Run): boolean {
+  return Date.now() - reviewedAt > FRESH_PLAN_MS;
+}
+
 export function afterApproval(run: Run): Move {
-  return Date.now() - (run.reviewedAt ?? 0) > FRESH_PLAN_MS
+  return isStale(run)
     ? { status: { state: "discovering", stop: undefined, round: run.round + 1, saved: false }, work: DISCOVER }
     : { status: { state: "sweeping", stop: undefined }, work: SCHEDULE };
 }

@@ -4,6 +4,7 @@ import { guardPlan } from "../guards/index.ts";
 import { CRD_KIND } from "../guards/protected-kind.ts";
 import { record, type StageContext } from "../host.ts";
 import { isBackedUp } from "../rules/index.ts";
+import { isStale } from "../run/moves.ts";
 import type { Gap } from "../run/report.ts";
 import type { Entry, Work } from "../run/run.ts";
 import { distinctGaps } from "../scope/gaps.ts";
@@ -31,7 +32,8 @@ export async function schedule(context: StageContext): Promise<{ work: Work[]; g
 
   let { gaps } = run;
   // Review counted on the whole plan going. What has survived since may need, or be held by, something still in it.
-  if (counts.planned + counts.deleted + counts.gone < (run.planned ?? 0)) {
+  // So may what has appeared during a long sweep, or a long wait for a worker.
+  if (counts.planned + counts.deleted + counts.gone < (run.planned ?? 0) || isStale(run)) {
     const wanted = (await markResults(context)).flatMap((result) => result?.wanted ?? []);
     const guarded = await guardPlan({ planned, entries, wanted }, context);
     await record(context, guarded.kept);
