@@ -10,7 +10,6 @@ export { readManifest, type Wanted } from "./manifest.ts";
 export { NODE_LEASE_NAMESPACE } from "./needs.ts";
 export { parsePolicy, withSpec } from "./policy.ts";
 export { POLICY_KINDS, type PolicyStatus, policyCrds } from "./policy-crds.ts";
-export { buildPruneSpec, formatPruneSpec } from "./prune-spec.ts";
 export {
   API_GROUP,
   API_VERSION,

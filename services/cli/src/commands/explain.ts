@@ -53,7 +53,7 @@ function describe(claim: Claim): string {
     : action
       ? "at its next run"
       : "now";
-  return `${by} ${action ? VERBS[action] : "would take it"} ${when}: ${claim.message}.`;
+  return `${by} ${action ? VERBS[action] : "would take it"} ${when}${at ? ". By then" : ""}: ${claim.message}.`;
 }
 
 function because({ message, liftedBy }: { message: string; liftedBy?: string }): string {

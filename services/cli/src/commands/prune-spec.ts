@@ -1,4 +1,6 @@
-import { buildPruneSpec, formatPruneSpec, readManifest } from "@kubesweep/policy";
+// Not through the package's index, which would load the schema and its library.
+import { readManifest } from "@kubesweep/policy/manifest";
+import { buildPruneSpec, formatPruneSpec } from "@kubesweep/policy/prune-spec";
 import { say } from "../print/text.ts";
 
 export async function printPruneSpec(flags: { filename: string[]; addon?: string; selector?: string }): Promise<void> {
