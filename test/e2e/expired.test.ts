@@ -52,7 +52,7 @@ test("takes what has expired in every spelling, and keeps the rest", async ({ na
 
 test("a default TTL needs a narrow scope, and yields to an object's own", async ({ namespace, kubesweep }) => {
   await namespace.createMany([configMap("plain"), withTtl("own", "1h"), annotated("never", { "janitor/ttl": "0" })]);
-  const args = ["expired", "-n", namespace.name, "--yes", "--default-ttl"];
+  const args = ["expired", "--yes", "--default-ttl"];
 
   expect((await kubesweep([...args, "0s"])).code).toBe(2);
   expect((await kubesweep([...args, "1h", "--kinds", "cm"])).code).toBe(0);

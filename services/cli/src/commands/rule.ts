@@ -24,10 +24,11 @@ interface RuleFlags extends RunFlags {
 /** The commands that are named after a rule. */
 export async function runRule(rule: string, flags: RuleFlags): Promise<void> {
   const spec = await specOf(rule, flags);
-  await parsePolicy(spec).catch(inFlagsTerms);
-  const session = await openSession(flags);
   // These say for themselves where they look.
   const needsNamespaces = !spec.namespaces && !flags.allNamespaces && rule !== "leases" && !spec.directive;
+  // Before any request. Which namespaces those will be makes no difference to what the rule needs.
+  await parsePolicy(needsNamespaces ? { ...spec, namespaces: ["default"] } : spec).catch(inFlagsTerms);
+  const session = await openSession(flags);
   if (needsNamespaces && !session.clusters) {
     throw new InputError("--remote reads no kubeconfig, so there is no default namespace. Pass -n NAMESPACE or -A.");
   }
