@@ -1,4 +1,5 @@
 import { expect } from "vitest";
+import { installCrds } from "../support/custom-resources.ts";
 import { IN_HAND, LARGE, logOf, test } from "../support/installation.ts";
 import { configMap } from "../support/objects.ts";
 import { until } from "../testbed/poll.ts";
@@ -56,15 +57,12 @@ test("a policy resumes after a wipe, and a pause outlives one", async ({
   cluster,
   garbage,
   installation,
-  kubesweep,
-  kubectl,
   namespace,
   redis,
   startService,
 }) => {
   const { api } = installation.service;
-  await kubectl(["apply", "--server-side", "-f", "-"], { input: (await kubesweep(["crds"])).stdout });
-  await kubectl(["wait", "--for=condition=Established", "crd/clustersweeppolicies.kubesweep.dev"]);
+  await installCrds(cluster);
   await garbage.seed(LARGE);
   await Promise.all([installation.startWorker(), startService(["watcher"])]);
   await cluster.create(garbage.policy({ every: "5s" }, namespace.name));

@@ -34,15 +34,17 @@ interface Fixtures {
   helm: Command;
 }
 
-/** Vitest reads a fixture's needs from its first parameter, which must be a pattern even when there are none. */
-function perWorker<T extends { stop(): Promise<void> }>(launch: () => Promise<T>) {
-  // biome-ignore lint/correctness/noEmptyPattern: see above
-  const fixture = async ({}, use) => {
-    const server = await launch();
-    await use(server);
-    await server.stop();
+/**
+ * One server for all the tests of a Vitest worker, which takes it down with it. Vitest's own worker scope would start
+ * another for each `extend`.
+ */
+function perWorker<T>(launch: () => Promise<T>) {
+  let server: Promise<T> | undefined;
+  // biome-ignore lint/correctness/noEmptyPattern: Vitest reads a fixture's needs from this pattern
+  return async ({}, use) => {
+    server ??= launch();
+    await use(await server);
   };
-  return [fixture, { scope: "worker" }];
 }
 
 function tool(name: "kubectl" | "helm") {

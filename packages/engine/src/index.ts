@@ -2,6 +2,7 @@ export { Backups, type StoredBackup, type Vault } from "./backups/backups.ts";
 export { type BackupKey, loadBackupKey } from "./backups/key.ts";
 export { type RunContext, refOf, type Target } from "./context.ts";
 export { markerOn } from "./guards/keep-marker.ts";
+export { isSystemNamespace } from "./guards/system-namespace.ts";
 export type { Host } from "./host.ts";
 export { brakeOf } from "./host.ts";
 export { openWatchContext } from "./inquiry.ts";
@@ -27,7 +28,7 @@ export {
 export { COLLECT_WITHIN_MS, RETENTION_MS, type RunStore, surplusRuns } from "./run/store.ts";
 export * from "./runs.ts";
 export { grantAdvice } from "./scope/gaps.ts";
-export { catalogWith } from "./scope/kinds.ts";
+export { catalogWith } from "./scope/kind-names.ts";
 export { withoutSecrets } from "./secrets.ts";
 export { warningTime } from "./stages/mark.ts";
 export { StoredRuns } from "./stored-runs.ts";

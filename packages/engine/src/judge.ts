@@ -105,7 +105,7 @@ export function entryFor(
   const { resourceVersion, creationTimestamp: createdAt } = object.metadata;
   const { reason, message } = judgement;
   const entry = { ...refOf(object), resourceVersion, createdAt, target, reason, message, owners: ownersOf(object) };
-  if (judgement.is === "kept") return { ...entry, outcome: "kept", liftedBy: judgement.liftedBy };
+  if (judgement.is === "kept") return { ...entry, outcome: "kept", liftedBy: judgement.liftedBy, gap: judgement.gap };
   const managers = policy.rule === "prune" ? labelManagers(object, scope.targets[target]?.selector) : undefined;
   return { ...entry, outcome: "planned", force: judgement.force, dueAt: judgement.dueAt, managers };
 }

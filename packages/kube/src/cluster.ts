@@ -16,9 +16,12 @@ export interface ApiRequest {
 export interface ClusterOptions extends KubeconfigOptions, ConnectionOptions {
   /** The user to impersonate. */
   as?: string;
+  /** For a short-lived process: each context is read once, so the kubeconfig may be a pipe. */
+  readsOnce?: boolean;
 }
 
 const CACHE_MS = 60_000;
+const REREAD_MS = 2000;
 
 /** One identity on one API server. */
 export class Cluster {
@@ -95,10 +98,11 @@ export class Cluster {
 export class Clusters {
   readonly #options: ClusterOptions;
   readonly #open = new Map<string, { fingerprint: string; cluster: Cluster }>();
-  readonly #recent = new QuickLRU<string, Cluster>({ maxSize: 1000, maxAge: 2000 });
+  readonly #recent: QuickLRU<string, Cluster>;
 
   constructor(options: ClusterOptions = {}) {
     this.#options = options;
+    this.#recent = new QuickLRU({ maxSize: 1000, maxAge: options.readsOnce ? undefined : REREAD_MS });
   }
 
   async get(context = this.#options.context): Promise<Cluster> {
@@ -112,7 +116,7 @@ export class Clusters {
       known = { fingerprint, cluster: new Cluster(new Connection(endpoint, this.#options), this.#options.as) };
       this.#open.set(endpoint.name, known);
     }
-    this.#recent.set(context ?? "", known.cluster);
+    this.#recent.set(context ?? "", known.cluster).set(endpoint.name, known.cluster);
     return known.cluster;
   }
 

@@ -80,8 +80,6 @@ async function storedAuthorization(user: Endpoint["user"]): Promise<string | und
   if (user.authProvider.name !== "oidc") {
     throw new Error(`kubectl dropped the auth provider "${user.authProvider.name}" too; use its exec plugin`);
   }
-  const { OpenIDConnectAuth } = await import("@kubernetes/client-node/dist/oidc_auth.js");
-  const headers: { Authorization?: string } = {};
-  await new OpenIDConnectAuth().applyAuthentication(user, { headers });
-  return headers.Authorization;
+  // Refreshing is left to kubectl, which stores the result: many issuers accept a refresh token only once.
+  return `Bearer ${user.authProvider.config?.["id-token"]}`;
 }

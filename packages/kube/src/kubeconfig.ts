@@ -41,9 +41,10 @@ export async function loadEndpoint(options: KubeconfigOptions = {}): Promise<End
   const files = await Promise.all(paths.map(readConfigFile));
   const name: string | undefined =
     options.context ?? files.map((file) => file.content["current-context"]).find(Boolean);
-  if (name !== undefined && (name !== IN_CLUSTER || files.length > 0)) {
-    return resolveContext(files, name);
-  }
+  const meansPod =
+    name === undefined ||
+    (name === IN_CLUSTER && !entriesOf(files, "context").some(({ entry }) => entry?.name === name));
+  if (!meansPod) return resolveContext(files, name);
   if (process.env.KUBERNETES_SERVICE_HOST && existsSync(`${SERVICE_ACCOUNT}/token`)) return inCluster();
   throw new KubeconfigError(
     files.length > 0
@@ -97,10 +98,12 @@ interface Found<T> {
   locate(path: string | undefined): string | undefined;
 }
 
+function entriesOf(files: ConfigFile[], section: Section): { path: string; entry: RawEntry }[] {
+  return files.flatMap(({ path, content }) => [content[`${section}s`] ?? []].flat().map((entry) => ({ path, entry })));
+}
+
 function find<T>(files: ConfigFile[], section: Section, name: string, parse: (entries: RawEntry[]) => T[]): Found<T> {
-  const entries = files.flatMap(({ path, content }) =>
-    [content[`${section}s`] ?? []].flat().map((entry: RawEntry) => ({ path, entry })),
-  );
+  const entries = entriesOf(files, section);
   const found = entries.find(({ entry }) => String(entry?.name) === String(name));
   if (!found) {
     const known = entries.map(({ entry }) => entry?.name).join(", ") || "none";

@@ -11,11 +11,17 @@ const REVIEWS = "/apis/authorization.k8s.io/v1";
  * What this identity may do to a kind in a namespace, or across the cluster when `namespace` is undefined. One rules
  * review answers for a whole namespace; access reviews fill in where the authorizer can't list its rules.
  */
-export async function grantFor(cluster: Cluster, verb: string, resource: Resource, namespace?: string): Promise<Grant> {
+export async function grantFor(
+  cluster: Cluster,
+  verb: string,
+  resource: Resource,
+  namespace?: string,
+  { rulesOnly = false }: { rulesOnly?: boolean } = {},
+): Promise<Grant> {
   const { resourceRules, incomplete } = await reviewRules(cluster, namespace);
   const matching = (resourceRules ?? []).filter((rule) => covers(rule, verb, resource));
   if (matching.some((rule) => !rule.resourceNames?.length)) return true;
-  if (incomplete && (await reviewAccess(cluster, verb, resource, namespace))) return true;
+  if (incomplete && !rulesOnly && (await reviewAccess(cluster, verb, resource, namespace))) return true;
   return [...new Set(matching.flatMap((rule) => rule.resourceNames ?? []))];
 }
 

@@ -90,8 +90,9 @@ async function giveUpIfHopeless(connection: Connection, error: Error, failures: 
   if (failures >= ATTEMPTS) throw error instanceof ApiError ? error : new ApiError(0, cause);
 }
 
+/** Unlike `/version`, this fails when the server has lost its etcd. */
 function answers(connection: Connection): Promise<boolean> {
-  return connection.send({ method: "GET", path: "/version", headers: {}, timeoutMs: PROBE_TIMEOUT_MS }).then(
+  return connection.send({ method: "GET", path: "/livez", headers: {}, timeoutMs: PROBE_TIMEOUT_MS }).then(
     ({ code }) => code < 500,
     () => false,
   );

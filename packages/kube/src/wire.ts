@@ -1,10 +1,10 @@
 /// <reference path="./undici-pool.d.ts" />
-import { getProxyForUrl } from "proxy-from-env";
 import type { Dispatcher } from "undici";
 // The package's main entry also loads fetch, WebSocket and caches, which we would pay for at every start.
 import Pool from "undici/lib/dispatcher/pool.js";
 import type { Credential } from "./credentials.ts";
 import type { Endpoint } from "./kubeconfig.ts";
+import { proxyFor } from "./proxy-variables.ts";
 
 export interface WireRequest {
   method: string;
@@ -28,11 +28,10 @@ export interface WireResponse {
 export class DeadlineError extends Error {}
 
 const CONNECT_TIMEOUT_MS = 5000;
-const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
 
 /** Kept-alive connections to one server under one TLS identity. */
 export async function openPool({ cluster }: Endpoint, { ca, cert, key }: Credential): Promise<Dispatcher> {
-  const { origin, hostname } = new URL(cluster.server);
+  const server = new URL(cluster.server);
   const tls = {
     ca,
     cert,
@@ -42,10 +41,9 @@ export async function openPool({ cluster }: Endpoint, { ca, cert, key }: Credent
     timeout: CONNECT_TIMEOUT_MS,
   };
   const limits = { keepAliveTimeout: 60_000, headersTimeout: 0, bodyTimeout: 0 };
-  // Like kubectl, the environment's proxy is never used for this machine.
-  const proxy = cluster.proxyUrl || (LOOPBACK.test(hostname) ? "" : getProxyForUrl(origin));
-  if (!proxy) return new Pool(origin, { ...limits, connect: tls });
-  const { ProxyAgent } = await import("./proxy.ts");
+  const proxy = cluster.proxyUrl || proxyFor(server);
+  if (!proxy) return new Pool(server.origin, { ...limits, connect: tls });
+  const { ProxyAgent } = await import("./proxy-agent.ts");
   return new ProxyAgent({ ...limits, uri: proxy, requestTls: tls, proxyTls: { timeout: CONNECT_TIMEOUT_MS } });
 }
 

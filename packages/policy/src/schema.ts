@@ -50,7 +50,9 @@ export const directiveSchema = z.strictObject({
       z.strictObject({
         group: z.string().optional(),
         kind: word,
-        namespaces: z.array(namespaceName).optional(),
+        namespaces: z
+          .array(z.string().regex(/^[a-z0-9-]{1,63}$/, "must be a namespace's name, not a pattern"))
+          .optional(),
         labelSelector: selector.optional(),
         fieldSelector: z.string().max(LIMITS.selectorLength).optional(),
       }),

@@ -23,9 +23,10 @@ export interface ConsentFlags {
 
 export type RunFlags = TargetFlags & OutputFlags & ConsentFlags & { namespace?: string[] };
 
-/** An unset shell variable must not turn a flag off. */
+/** An unset shell variable must neither turn a flag off, nor make it swallow the next, which may be --dry-run. */
 export function given(value: string): string {
   if (value.trim() === "") throw new InvalidArgumentError("It is empty.");
+  if (/^-./.test(value)) throw new InvalidArgumentError("That is a flag, so its value is missing.");
   return value;
 }
 

@@ -4,7 +4,7 @@ import { Clusters, DEFAULT_CONCURRENCY, localBudget } from "@kubesweep/kube";
 import type { LocalSettings } from "./local-settings.ts";
 
 /** The in-process runner, for the CLI and the library. */
-export function openLocal(settings: LocalSettings): { runs: LocalRuns; clusters: Clusters } {
+export function openLocal(settings: LocalSettings & { readsOnce?: boolean }): { runs: LocalRuns; clusters: Clusters } {
   const { concurrency = DEFAULT_CONCURRENCY, qps = 0 } = settings;
   const clusters = new Clusters({ ...settings, concurrency, budget: () => localBudget(qps) });
   const runs = new LocalRuns({

@@ -37,6 +37,7 @@ export async function openSession(flags: TargetFlags): Promise<Session> {
       requestTimeoutMs,
       backupDir,
       backupLimitBytes: backupLimit,
+      readsOnce: true,
     }),
     again: again.join(""),
   };

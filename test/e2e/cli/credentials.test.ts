@@ -109,6 +109,25 @@ test("runs an exec plugin once, as kubectl would, and says when it is missing", 
   });
 });
 
+test("takes a kubeconfig from a pipe, and the token of the oidc provider as it stands", async ({
+  spawn,
+  cluster,
+  namespace,
+}) => {
+  await namespace.create(garbage());
+  const user = { "auth-provider": { name: "oidc", config: { "id-token": cluster.token } } };
+  const piped = [
+    "-c",
+    'cat "$0" | "$@" --kubeconfig /dev/stdin',
+    cluster.kubeconfig({ namespace: namespace.name, user }),
+  ];
+
+  const cli = spawn("sh", [...piped, process.execPath, join(inject("dist"), "kubesweep.js"), ...SELECT], {
+    kubeconfig: null,
+  });
+  expect(await cli.exited).toMatchObject(collected(namespace));
+});
+
 test("--as has only the rights of that user", async ({ kubesweep, cluster, namespace }) => {
   const { user } = await cluster.identity(
     [{ verbs: ["get", "list", "delete"], resources: ["configmaps"], resourceNames: ["old"] }],

@@ -173,6 +173,21 @@ test("a 404 that names no object is a failed delete, not a gone one", async ({ r
   expect(await runner.sweep(SELECT)).toMatchObject({ code: 1, outcomes: { "ConfigMap/old": "failed" } });
 });
 
+test("waits for a server that has lost its storage, instead of failing each delete", async ({
+  runner,
+  namespace,
+  proxy,
+}) => {
+  await namespace.create(configMap("old", SHOP));
+  proxy.intercept(
+    ({ method, path }) => method === "DELETE" || path === "/livez",
+    ({ respond }) => respond(500),
+    { times: 5 },
+  );
+
+  expect(await runner.sweep(SELECT)).toMatchObject({ code: 0, outcomes: { "ConfigMap/old": "deleted" } });
+});
+
 test("asks about each kind where the authorizer can't list its rules", async ({
   startRunner,
   cluster,

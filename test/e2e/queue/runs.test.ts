@@ -106,16 +106,22 @@ test("a plan approved after more than a minute is marked again, and only UIDs in
   namespace,
   redis,
 }) => {
-  await Promise.all([garbage.seed(3), installation.startWorker()]);
+  await Promise.all([garbage.seed(4), installation.startWorker()]);
   const id = await installation.submit(garbage.policy({ action: "approve" }));
   await installation.reportWhen(id, "held");
+  await namespace.delete("ConfigMap", "garbage-3");
   await namespace.create(configMap("late", { app: "old" }));
   await namespace.recreate("ConfigMap", "garbage-0");
   await namespace.patch("ConfigMap", "garbage-1", { metadata: { labels: { app: "new" } } });
   await age(redis, id, "reviewedAt", 61_000);
   await installation.service.api("POST", `/runs/${id}/approve`);
 
-  expect((await installation.reportWhen(id, "done")).counts).toMatchObject({ planned: 1, deleted: 1, failed: 0 });
+  expect((await installation.reportWhen(id, "done")).counts).toMatchObject({
+    planned: 2,
+    deleted: 1,
+    gone: 1,
+    failed: 0,
+  });
   expect(garbage.deletes().map(({ path }) => path.split("/").at(-1))).toEqual(["garbage-2"]);
   expect(await garbage.left()).toEqual(["garbage-0", "late"]);
   const { objects } = (await installation.service.api("GET", `/runs/${id}?search=late`)).body;

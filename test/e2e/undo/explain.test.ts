@@ -1,4 +1,5 @@
 import { expect } from "vitest";
+import { installCrds } from "../../support/custom-resources.ts";
 import { configMap, lease, pod } from "../../support/objects.ts";
 import { json, OLD, test } from "./fixtures.ts";
 
@@ -8,9 +9,8 @@ test("explain names each policy, ConditionalTTL and TTL that would take an objec
   cluster,
   namespace,
   kubesweep,
-  kubectl,
 }) => {
-  await kubectl(["apply", "--server-side", "-f", "-"], { input: (await kubesweep(["crds"])).stdout });
+  await installCrds(cluster);
   const policy = (name: string, spec: object) => ({
     apiVersion: "kubesweep.dev/v1alpha1",
     kind: "SweepPolicy",

@@ -1,6 +1,7 @@
 import { mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { expect } from "vitest";
+import { installCrds } from "../../support/custom-resources.ts";
 import * as make from "../../support/objects.ts";
 import type { Json } from "../../testbed/api.ts";
 import { uniqueName } from "../../testbed/identities.ts";
@@ -197,12 +198,11 @@ test("restores a CRD before its objects, and a Namespace before its contents", a
 });
 
 test("the watching policy that took an object leaves it alone once restored", async ({
+  cluster,
   namespace,
-  kubesweep,
-  kubectl,
   startService,
 }) => {
-  await kubectl(["apply", "--server-side", "-f", "-"], { input: (await kubesweep(["crds"])).stdout });
+  await installCrds(cluster);
   const service = await startService(["serve"]);
   await namespace.create({
     apiVersion: "kubesweep.dev/v1alpha1",

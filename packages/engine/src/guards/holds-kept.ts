@@ -7,11 +7,11 @@ import { brokenGroupGap } from "../scope/gaps.ts";
 import { isCollectable } from "../scope/kinds.ts";
 import { scan } from "../scope/reads.ts";
 import { keepMarker, otherToolsMarker, ownMarker } from "./keep-marker.ts";
-import { CRD_KIND } from "./protected-kind.ts";
+import { CRD_KIND, protectedKind } from "./protected-kind.ts";
 
 type Keep = (holder: Entry, evidence: Evidence) => void;
 
-/** Deleting a Namespace, a CRD or an owner would take a marked or wanted object with it. */
+/** Deleting a Namespace, a CRD or an owner would take a marked or wanted object with it, or a volume. */
 export const holdsKept: PlanGuard = {
   reason: "holds-kept",
   async keeps(plan, context) {
@@ -33,20 +33,28 @@ function firmness({ gap, liftedBy, until }: Evidence): number {
 }
 
 function keepOwners({ planned, entries, wanted }: Plan, keep: Keep): void {
-  const marked = entries.filter(({ reason }) => reason === keepMarker.reason);
-  if (marked.length + wanted.length === 0) return;
+  const dependents = [
+    ...entries
+      .filter(({ reason }) => reason === keepMarker.reason)
+      .map((entry) => ({ ...entry, why: "is marked to keep" })),
+    ...wanted.map((object) => ({ ...object, liftedBy: undefined, why: "is in the manifest" })),
+    ...entries
+      .filter(({ reason }) => reason === protectedKind.reason)
+      .map((entry) => ({ ...entry, why: "would go with it" })),
+  ];
+  if (dependents.length === 0) return;
   const ownersByUid = new Map([...entries, ...wanted].map(({ uid, owners }) => [uid, owners]));
   const doomed = new Map(planned.map((entry) => [entry.uid, entry]));
   const climbed = new Set<string>();
-  for (const dependent of [...marked, ...wanted]) {
-    const why = "reason" in dependent ? "is marked to keep" : "is in the manifest";
+  for (const dependent of dependents) {
     const ancestors = [...(dependent.owners ?? [])];
     for (const uid of ancestors) {
       if (climbed.has(uid)) continue;
       climbed.add(uid);
       ancestors.push(...(ownersByUid.get(uid) ?? []));
       const owner = doomed.get(uid);
-      if (owner) keep(owner, { message: `owns ${refText(dependent)}, which ${why}` });
+      if (owner)
+        keep(owner, { message: `owns ${refText(dependent)}, which ${dependent.why}`, liftedBy: dependent.liftedBy });
     }
   }
 }

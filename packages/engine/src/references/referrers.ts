@@ -118,7 +118,13 @@ export const REFERRERS: Referrer[] = [
     secretsOnly: true,
     references: namesAt({ Secret: ["secrets.name", "imagePullSecrets.name"] }),
   },
-  { group: "networking.k8s.io", kind: "Ingress", secretsOnly: true, references: ingressReferences },
+  {
+    group: "networking.k8s.io",
+    kind: "Ingress",
+    secretsOnly: true,
+    crossesNamespaces: true,
+    references: ingressReferences,
+  },
   { group: "gateway.networking.k8s.io", kind: "Gateway", crossesNamespaces: true, references: gatewayReferences },
   {
     group: "cert-manager.io",

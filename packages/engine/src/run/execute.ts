@@ -6,11 +6,12 @@ import { brakeOf, type Host, type StageContext } from "../host.ts";
 import { openInquiry } from "../inquiry.ts";
 import { resolveScope } from "../scope/resolve.ts";
 import { mark } from "../stages/mark.ts";
-import { review, setPlanAside } from "../stages/review.ts";
+import { setPlanAside } from "../stages/replan.ts";
+import { review } from "../stages/review.ts";
 import { save } from "../stages/save.ts";
 import { BATCH_SIZE, schedule } from "../stages/schedule.ts";
 import { sweep } from "../stages/sweep.ts";
-import { stopFor } from "./errors.ts";
+import { StopError, stopFor } from "./errors.ts";
 import { advance, completeTask, stopRun } from "./machine.ts";
 import { afterDiscover, afterReview, afterSchedule, type Move } from "./moves.ts";
 import type { Run, Stage, Task, Work } from "./run.ts";
@@ -80,6 +81,10 @@ export class Executor {
     const host = this.#host;
     // By name once discovered, so that a change of the current context can't move a run to another cluster.
     const ownCluster = await host.clusters.get(run.cluster?.name ?? run.context);
+    if (run.cluster && run.cluster.server !== ownCluster.server) {
+      const change = `The context ${ownCluster.name} changed from ${run.cluster.server} to ${ownCluster.server} in mid-run.`;
+      throw new StopError("error", `${change} Run it again.`);
+    }
     const live = { host, run, task, ownCluster, cluster: ownCluster.as(run.as), now: () => ownCluster.now(), signal };
 
     if (work.stage === "discover") {

@@ -36,7 +36,7 @@ export interface ReportedObject extends ObjectRef {
   liftedBy?: string;
 }
 
-/** What could not be searched: unknown, never empty. `kind` is empty for a whole API group. */
+/** What could not be searched: unknown, never empty. `kind` is empty for a whole API group or namespace. */
 export interface Gap {
   group: string;
   kind: string;

@@ -69,6 +69,8 @@ export interface Entry extends ObjectRef {
   reason: string;
   message: string;
   liftedBy?: string;
+  /** What its guard could not read. */
+  gap?: Gap;
   owners?: string[];
   /** The field managers that set the labels it was selected by. */
   managers?: string[];

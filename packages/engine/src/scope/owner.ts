@@ -2,7 +2,7 @@ import { getObject } from "@kubesweep/kube";
 import { InputError, type Policy, parseKindName } from "@kubesweep/policy";
 import { type Inquiry, refOf } from "../context.ts";
 import { type ObjectRef, refText } from "../run/report.ts";
-import { catalogWith, resolveKind } from "./kinds.ts";
+import { catalogWith, resolveKind } from "./kind-names.ts";
 import { literalNamespaces } from "./namespaces.ts";
 
 /** The owner as it lives now. Children of an earlier object of its name are not its children. */

@@ -1,10 +1,12 @@
 import { forgetGrants, qualifiedKind, resourceOf, type ServedResource } from "@kubesweep/kube";
-import type { Inquiry, Scope } from "../context.ts";
+import type { Inquiry, Scope, Target } from "../context.ts";
 import { StopError } from "../run/errors.ts";
-import { plural } from "../run/report.ts";
+import { type Gap, plural } from "../run/report.ts";
 import { forbiddenGap, grantAdvice } from "./gaps.ts";
 import { type Kinds, resolveKinds } from "./kinds.ts";
+import { coversNamespace, literalNamespaces } from "./namespaces.ts";
 import { resolveOwner } from "./owner.ts";
+import { slipsIn } from "./slips.ts";
 import { reachFinder, type Search } from "./targets.ts";
 
 /** The stage discover: the policy's scope as kinds that are served, listable, deletable and permitted. */
@@ -13,21 +15,23 @@ export async function resolveScope(inquiry: Inquiry): Promise<Scope> {
   const verbs = `list and ${inquiry.verb}`;
   const kinds = await resolveKinds(inquiry);
   const searches = kinds.resources.flatMap((resource) => searchesOf(resource, inquiry));
-  const findReach = reachFinder(inquiry);
-  const [owner, reaches] = await Promise.all([
+  const askedFor = new Set<object>(rule.kinds || policy.directive ? kinds.resources : kinds.named);
+  const findReach = reachFinder(inquiry, askedFor);
+  const [slips, owner, reaches] = await Promise.all([
+    slipsIn(inquiry, kinds),
     policy.owner && resolveOwner(inquiry, policy.owner),
     Promise.all(searches.map(async (search) => ({ resource: search.resource, ...(await findReach(search)) }))),
   ]);
 
   const targets = reaches.flatMap((reach) => reach.targets);
   const denied = reaches.filter((reach) => reach.denied);
-  const askedFor = new Set<object>(rule.kinds || policy.directive ? kinds.resources : kinds.named);
   const forbidden = denied
     .filter(({ resource }) => askedFor.has(resource))
     .map(({ resource, denied }) => forbiddenGap(cluster, verbs, resource, denied?.namespace));
   const nothingPermitted = targets.length === 0 && denied.length > 0;
+  const closed = denied.length > forbidden.length ? closedNamespaces(inquiry, targets, verbs) : [];
   // A denial that someone is about to mend must not be served from the cache.
-  if (nothingPermitted || forbidden.length > 0) forgetGrants(cluster);
+  if (nothingPermitted || forbidden.length + closed.length > 0) forgetGrants(cluster);
   if (nothingPermitted) {
     const where = policy.namespaces?.slice(0, 5).join(", ") ?? "all namespaces";
     const what = forbidden[0]?.message ?? `may not ${verbs} any kind in ${where}${grantAdvice(cluster)}`;
@@ -35,16 +39,33 @@ export async function resolveScope(inquiry: Inquiry): Promise<Scope> {
   }
 
   const skipped = denied.length - forbidden.length;
-  const notes = [...kinds.notes, ...unservedDirectiveKinds(kinds, inquiry)];
+  const notes = [...kinds.notes, ...slips, ...unservedDirectiveKinds(kinds, inquiry)];
   if (skipped > 0) notes.push(`Left out ${plural(skipped, "kind")} that this identity may not ${verbs}.`);
   return {
     targets,
     named: kinds.named.map(qualifiedKind),
     owner,
     askedAt: cluster.now() - (Date.now() - request.requestedAt),
-    gaps: [...kinds.gaps, ...forbidden],
+    gaps: [...kinds.gaps, ...forbidden, ...closed],
     notes,
   };
+}
+
+/** A namespace that was asked for by name, and in which nothing at all could be searched. */
+function closedNamespaces({ policy }: Inquiry, targets: Target[], verbs: string): Gap[] {
+  const reached = new Set(targets.filter(({ resource }) => resource.namespaced).map(({ namespace }) => namespace));
+  const closed = literalNamespaces(policy.namespaces).filter(
+    (name) => coversNamespace(policy, name) && !reached.has(name),
+  );
+  if (closed.length === 0 || reached.has(undefined)) return [];
+  return [
+    {
+      group: "",
+      kind: "",
+      reason: "forbidden",
+      message: `may not ${verbs} any kind in ${closed.slice(0, 20).join(", ")}`,
+    },
+  ];
 }
 
 function searchesOf(resource: ServedResource, { policy }: Inquiry): Search[] {

@@ -16,7 +16,7 @@ export interface Reach {
 }
 
 /** Turns searches into the lists that this identity may make and delete from. */
-export function reachFinder(inquiry: Inquiry): (search: Search) => Promise<Reach> {
+export function reachFinder(inquiry: Inquiry, askedFor: Set<object>): (search: Search) => Promise<Reach> {
   const { cluster, policy, rule, request } = inquiry;
   const single = request.narrow?.namespace ?? rule.namespace;
   const namespaces = single === undefined ? policy.namespaces : [single];
@@ -25,7 +25,9 @@ export function reachFinder(inquiry: Inquiry): (search: Search) => Promise<Reach
   let expanded: Promise<string[] | undefined> | undefined;
 
   async function permitted({ namespaces: _, ...search }: Search, namespace?: string): Promise<Target | undefined> {
-    const grant = (verb: string) => grantFor(cluster, verb, search.resource, namespace);
+    // An access review for each kind in each of a cluster's namespaces would be a storm of its own.
+    const rulesOnly = open && namespace !== undefined && !askedFor.has(search.resource);
+    const grant = (verb: string) => grantFor(cluster, verb, search.resource, namespace, { rulesOnly });
     const list = await grant("list");
     if (list !== true && list.length === 0) return undefined;
     const act = await grant(inquiry.verb);

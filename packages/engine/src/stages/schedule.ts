@@ -23,17 +23,17 @@ const LIST_FROM_COUNT = 10;
 export async function schedule(context: StageContext): Promise<{ work: Work[]; gaps: Gap[] }> {
   const { host, run } = context;
   const counts = await host.store.counts(run.id);
-  if (counts.planned === 0) return { work: [], gaps: run.gaps };
+  const hasSurvivors = counts.planned + counts.deleted + counts.gone < (run.planned ?? 0);
+  if (counts.planned === 0 && !hasSurvivors) return { work: [], gaps: run.gaps };
   const entries = await host.store.entries(run.id);
   let planned = entries.filter(({ outcome }) => outcome === "planned");
-  if (isBackedUp(run) && !run.saved) return { work: await saveWork(context, planned), gaps: run.gaps };
-
+  let gaps = distinctGaps([...run.gaps, ...entries.flatMap(({ gap }) => gap ?? [])]);
+  if (isBackedUp(run) && !run.saved) return { work: await saveWork(context, planned), gaps };
   if (run.saved) await host.backups.makeRoom(run.id);
 
-  let { gaps } = run;
   // Review counted on the whole plan going. What has survived since may need, or be held by, something still in it.
   // So may what has appeared during a long sweep, or a long wait for a worker.
-  if (counts.planned + counts.deleted + counts.gone < (run.planned ?? 0) || isStale(run)) {
+  if (hasSurvivors || isStale(run)) {
     const wanted = (await markResults(context)).flatMap((result) => result?.wanted ?? []);
     const guarded = await guardPlan({ planned, entries, wanted }, context);
     await record(context, guarded.kept);

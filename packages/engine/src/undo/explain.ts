@@ -5,7 +5,8 @@ import type { Host } from "../host.ts";
 import { requestOf } from "../policy-object.ts";
 import { stopFor } from "../run/errors.ts";
 import { refText } from "../run/report.ts";
-import { catalogWith, isCollectable, resolveKind } from "../scope/kinds.ts";
+import { catalogWith, kindsMeant, resolveKind } from "../scope/kind-names.ts";
+import { isCollectable } from "../scope/kinds.ts";
 import type { Claim, Explanation, Question } from "./answers.ts";
 import { claimOf, type Subject } from "./claims.ts";
 import { objectMatcher } from "./inventory.ts";
@@ -29,7 +30,7 @@ export async function explain(
   const kindName = parseKindName(question.kind);
   if (!kindName.literal) throw new InputError(`explain takes one kind, not "${question.kind}".`);
   const catalog = await catalogWith(cluster, [kindName]);
-  const resource = catalog.resources.some(kindName.matches) ? resolveKind(catalog, kindName) : undefined;
+  const resource = kindsMeant(catalog, kindName).length > 0 ? resolveKind(catalog, kindName) : undefined;
   const { name } = question;
   const namespace =
     resource?.namespaced === false ? undefined : (question.namespace ?? cluster.connection.endpoint.namespace);

@@ -1,4 +1,4 @@
-import { parseObjectName } from "@kubesweep/engine";
+import { isSystemNamespace, parseObjectName } from "@kubesweep/engine";
 import { type Cluster, loadCatalog, resourceOf } from "@kubesweep/kube";
 import {
   directiveSchema,
@@ -38,7 +38,7 @@ export async function runRule(rule: string, flags: RuleFlags): Promise<void> {
   const starts = contexts.map((context, index) =>
     submitting(session, context, async () => {
       const cluster = clusters[index];
-      const namespaces = needsNamespaces && cluster ? await defaultNamespaces(cluster, spec.wanted) : spec.namespaces;
+      const namespaces = needsNamespaces && cluster ? await defaultNamespaces(cluster, spec) : spec.namespaces;
       const name = cluster?.name ?? context;
       return { ...spec, namespaces, clusters: name === undefined ? undefined : [name] };
     }),
@@ -73,15 +73,20 @@ async function readDirective(path: string): Promise<PolicySpec["directive"]> {
 }
 
 /** The context's, or for prune those that the manifest deploys to. */
-async function defaultNamespaces(cluster: Cluster, wanted: PolicySpec["wanted"] = []): Promise<string[]> {
+async function defaultNamespaces(cluster: Cluster, { rule, wanted = [] }: PolicySpec): Promise<string[]> {
   const own = cluster.connection.endpoint.namespace;
   const catalog = wanted.length > 0 ? await loadCatalog(cluster) : undefined;
-  const named = wanted.flatMap((object) => {
+  const places = wanted.flatMap((object) => {
     const resource = catalog && resourceOf(catalog, object);
-    if (resource) return resource.namespaced ? object.namespace || own : [];
-    return object.namespace || [];
+    return (resource ? resource.namespaced : object.namespace) ? [object.namespace] : [];
   });
-  return named.length > 0 ? [...new Set(named)] : [own];
+  const named = places.filter((namespace) => namespace !== undefined);
+  if (named.length > 0 && named.length === places.length) return [...new Set(named)];
+  // In a policy it would count as named, and lift the guard.
+  if (rule !== "pods" && isSystemNamespace(own, process.env.KUBESWEEP_NAMESPACE) && !named.includes(own)) {
+    throw new InputError(`The context's namespace is ${own}, a system namespace. To collect there, pass -n ${own}.`);
+  }
+  return [...new Set([...named, own])];
 }
 
 /** The user typed flags, not fields. */

@@ -59,7 +59,7 @@ async function inNamespace(document: Document, { clusters }: Session, flags: Run
   return { ...document, metadata: { ...document.metadata, namespace } };
 }
 
-/** Of the file and the flags, the more careful wins. */
+/** `--yes` answers the question that `approve` asks. It never makes a policy that reports delete. */
 function actionOf({ action }: Policy, { dryRun, yes }: RunFlags): Policy["action"] {
   if (dryRun || action === "report") return "report";
   return yes || action === "delete" ? "delete" : "approve";

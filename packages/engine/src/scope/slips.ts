@@ -1,0 +1,78 @@
+import { ApiError, type Catalog, getObject, grantFor, listAll, NAMESPACES, resourceOf } from "@kubesweep/kube";
+import { InputError, isPattern, nearest } from "@kubesweep/policy";
+import type { Inquiry } from "../context.ts";
+import { plural } from "../run/report.ts";
+import type { Kinds } from "./kinds.ts";
+import { coversNamespace, FEW_NAMESPACES, literalNamespaces } from "./namespaces.ts";
+
+/**
+ * Looks for a scope that is valid but can hardly be what was meant. A slip that would delete too much is an InputError,
+ * and one that would find too little is a note.
+ */
+export async function slipsIn(inquiry: Inquiry, { catalog, named }: Kinds): Promise<string[]> {
+  const { policy, request } = inquiry;
+  const notes = misplacedManifest(inquiry, catalog);
+  if (
+    named.some(({ group, kind }) => group === "" && kind === "Namespace") &&
+    policy.namespaces?.some(isPattern) === false
+  ) {
+    notes.push(
+      `Of Namespaces, only ${policy.namespaces.slice(0, 5).join(", ")} was looked at. Pass -A, or a pattern with -n, for others.`,
+    );
+  }
+  // A stored policy outlives the namespaces that it names.
+  return request.origin ? notes : [...notes, ...(await absentNamespaces(inquiry))];
+}
+
+/** `helm template` without -n puts a release in `default`, and then nothing in its real namespace is wanted. */
+function misplacedManifest({ policy, wanted }: Inquiry, catalog: Catalog): string[] {
+  const placed = wanted.all.filter((object) => resourceOf(catalog, object)?.namespaced);
+  const outside = placed.filter(({ namespace }) => namespace && !coversNamespace(policy, namespace));
+  if (outside.length === 0) return [];
+  const where = [...new Set(outside.map(({ namespace }) => namespace))].slice(0, 5).join(", ");
+  if (outside.length < placed.length || policy.allowEmpty) {
+    return [`The manifest has ${plural(outside.length, "object")} in ${where}, which is not searched.`];
+  }
+  throw new InputError(
+    `The manifest's objects are all in ${where}, so nothing in the namespaces searched is wanted. Render it for the right namespace (helm template -n), or pass --allow-empty.`,
+  );
+}
+
+async function absentNamespaces({ cluster, policy, signal }: Inquiry): Promise<string[]> {
+  const excluded = literalNamespaces(policy.excludeNamespaces);
+  const names = [...literalNamespaces(policy.namespaces), ...excluded];
+  if (names.length === 0 || (await grantFor(cluster, "list", NAMESPACES)) !== true) return [];
+  const exists = (name: string): Promise<unknown> =>
+    cluster.cached(
+      `namespace/${name}`,
+      () => getObject(cluster, NAMESPACES, { name }, { metadataOnly: true }),
+      Boolean,
+    );
+  let existing: string[];
+  try {
+    const areFew = names.length <= FEW_NAMESPACES && (await grantFor(cluster, "get", NAMESPACES)) === true;
+    if (areFew && (await Promise.all(names.map(exists))).every(Boolean)) return [];
+    existing = (await listAll(cluster, NAMESPACES, { metadataOnly: true, signal })).map(
+      ({ metadata }) => metadata.name,
+    );
+  } catch (error) {
+    if (error instanceof ApiError) return [];
+    throw error;
+  }
+
+  const known = new Set(existing);
+  const absent = names.filter((name) => !known.has(name));
+  for (const name of absent.filter((name) => excluded.includes(name))) {
+    const meant = nearest(
+      name,
+      existing.filter((other) => coversNamespace(policy, other)),
+    );
+    // preview-12 is no misspelling of preview-13.
+    if (meant && meant.replace(/\d/g, "") !== name.replace(/\d/g, "")) {
+      throw new InputError(
+        `The excluded namespace "${name}" does not exist. Did you mean "${meant}"? If not, leave it out.`,
+      );
+    }
+  }
+  return absent.length > 0 ? [`There is no namespace ${absent.slice(0, 5).join(", ")}.`] : [];
+}
