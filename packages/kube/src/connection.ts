@@ -1,10 +1,9 @@
-import type { Dispatcher } from "undici";
 import { ServerClock } from "./clock.ts";
 import { type Credential, Credentials } from "./credentials.ts";
 import { KubeconfigError } from "./errors.ts";
 import type { Endpoint } from "./kubeconfig.ts";
 import { type Budget, Throttle } from "./throttle.ts";
-import { exchange, openPool, type WireRequest, type WireResponse } from "./wire.ts";
+import { exchange, openPools, type Pools, type WireRequest, type WireResponse } from "./wire.ts";
 
 export const DEFAULT_CONCURRENCY = 32;
 
@@ -31,7 +30,7 @@ export class Connection {
   readonly #url: URL;
   readonly #credentials: Credentials;
   readonly #onResponse: ConnectionOptions["onResponse"];
-  #pool: { credential: Credential; opened: Promise<Dispatcher> } | undefined;
+  #pools: { credential: Credential; opened: Promise<Pools> } | undefined;
 
   constructor(endpoint: Endpoint, options: ConnectionOptions) {
     const { server, disableCompression } = endpoint.cluster;
@@ -51,14 +50,14 @@ export class Connection {
   /** One authenticated exchange. A 401 makes the next one fetch its credential again. */
   async send(request: WireRequest): Promise<WireResponse> {
     const credential = await this.#credentials.get();
-    const pool = await this.#poolFor(credential);
+    const { requests, watches } = await this.#poolsFor(credential);
     request.signal?.throwIfAborted();
     const sentAt = Date.now();
     // Like kubectl, send no credential over plain HTTP.
     const authorization = this.#url.protocol === "https:" ? credential.authorization : undefined;
     let code = 0;
     try {
-      const response = await exchange(pool, this.#url.origin, {
+      const response = await exchange(request.onChunk ? watches : requests, this.#url.origin, {
         ...request,
         path: this.#url.pathname.replace(/\/$/, "") + request.path,
         headers: { ...request.headers, authorization, "user-agent": "kubesweep" },
@@ -78,22 +77,29 @@ export class Connection {
 
   /** Ends every request in flight. */
   async close(): Promise<void> {
-    const pool = this.#pool;
-    this.#pool = undefined;
-    await (await pool?.opened)?.destroy();
+    const pools = this.#pools;
+    this.#pools = undefined;
+    await eachOf(pools?.opened, "destroy");
   }
 
-  #poolFor(credential: Credential): Promise<Dispatcher> {
-    const old = this.#pool;
+  #poolsFor(credential: Credential): Promise<Pools> {
+    const old = this.#pools;
     if (old?.credential === credential) return old.opened;
     const reusable =
       old && sameBytes(old.credential.cert, credential.cert) && sameBytes(old.credential.ca, credential.ca);
-    if (!reusable) old?.opened.then((pool) => pool.close()).catch(() => undefined);
-    this.#pool = { credential, opened: reusable ? old.opened : openPool(this.endpoint, credential) };
-    return this.#pool.opened;
+    if (!reusable) void eachOf(old?.opened, "close");
+    this.#pools = {
+      credential,
+      opened: reusable ? old.opened : openPools(this.endpoint, credential, this.concurrency),
+    };
+    return this.#pools.opened;
   }
 }
 
 function sameBytes(a: Buffer | undefined, b: Buffer | undefined): boolean {
   return a && b ? a.equals(b) : a === b;
+}
+
+async function eachOf(opened: Promise<Pools> | undefined, end: "close" | "destroy"): Promise<void> {
+  await opened?.then((pools) => Promise.all(Object.values(pools).map((pool) => pool[end]()))).catch(() => undefined);
 }

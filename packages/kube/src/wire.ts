@@ -1,4 +1,5 @@
 /// <reference path="./undici-pool.d.ts" />
+import { createSecureContext } from "node:tls";
 import type { Dispatcher } from "undici";
 // The package's main entry also loads fetch, WebSocket and caches, which we would pay for at every start.
 import Pool from "undici/lib/dispatcher/pool.js";
@@ -29,22 +30,41 @@ export class DeadlineError extends Error {}
 
 const CONNECT_TIMEOUT_MS = 5000;
 
-/** Kept-alive connections to one server under one TLS identity. */
-export async function openPool({ cluster }: Endpoint, { ca, cert, key }: Credential): Promise<Dispatcher> {
+export interface Pools {
+  requests: Dispatcher;
+  /** Each holds a connection for minutes, so these have no limit. */
+  watches: Dispatcher;
+}
+
+/**
+ * Kept-alive connections to one server under one TLS identity. A handshake costs as much as ten requests, and with no
+ * limit undici opens two connections for each request in flight.
+ */
+export async function openPools(
+  { cluster }: Endpoint,
+  { ca, cert, key }: Credential,
+  connections: number,
+): Promise<Pools> {
   const server = new URL(cluster.server);
   const tls = {
-    ca,
-    cert,
-    key,
+    secureContext: createSecureContext({ ca, cert, key }),
     servername: cluster.tlsServerName,
     rejectUnauthorized: !cluster.skipTLSVerify,
     timeout: CONNECT_TIMEOUT_MS,
   };
-  const limits = { keepAliveTimeout: 60_000, headersTimeout: 0, bodyTimeout: 0 };
-  const proxy = cluster.proxyUrl || proxyFor(server);
-  if (!proxy) return new Pool(server.origin, { ...limits, connect: tls });
-  const { ProxyAgent } = await import("./proxy-agent.ts");
-  return new ProxyAgent({ ...limits, uri: proxy, requestTls: tls, proxyTls: { timeout: CONNECT_TIMEOUT_MS } });
+  const uri = cluster.proxyUrl || proxyFor(server);
+  const proxy = uri && { uri, ...(await import("./proxy-agent.ts")) };
+  const open = (limit?: number): Dispatcher => {
+    const limits = { connections: limit, keepAliveTimeout: 60_000, headersTimeout: 0, bodyTimeout: 0 };
+    if (!proxy) return new Pool(server.origin, { ...limits, connect: tls });
+    return new proxy.ProxyAgent({
+      ...limits,
+      uri: proxy.uri,
+      requestTls: tls,
+      proxyTls: { timeout: CONNECT_TIMEOUT_MS },
+    });
+  };
+  return { requests: open(connections), watches: open() };
 }
 
 /** One exchange, with no retry. Rejects unless the whole answer arrives in time. */

@@ -56,8 +56,11 @@ export function api(settings: { token?: string }): Service {
 }
 
 function problemFor(error: Error, { redis }: Backend, log: Runtime["log"]): Problem {
-  // A Redis that has stopped answering keeps its connection.
-  if (redis.status !== "ready" || error.message === "Command timed out") {
+  // A Redis that has stopped answering keeps its connection, and a broken one fails a command before its status changes.
+  if (
+    redis.status !== "ready" ||
+    /^(Command timed out|Stream isn't writeable|Reached the max retries)/.test(error.message)
+  ) {
     return { reason: "unreachable", message: "The service can't reach its Redis. Try again when that is back." };
   }
   if (/\bOOM\b/.test(error.message)) {

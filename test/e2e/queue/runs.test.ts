@@ -1,5 +1,5 @@
 import { Queue } from "bullmq";
-import { expect } from "vitest";
+import { expect, onTestFinished } from "vitest";
 import { logOf, test } from "../../support/installation.ts";
 import { configMap } from "../../support/objects.ts";
 import { until } from "../../testbed/poll.ts";
@@ -12,10 +12,14 @@ async function age({ client }, id: string, field: string, ms: number) {
   await client.hset(`${PREFIX}:run:${id}`, "json", JSON.stringify({ ...run, [field]: run[field] - ms }));
 }
 
-const queuesOf = ({ client }) =>
-  ["discovery", "mark", "sweep"].map(
+/** For the running test: they are closed when it ends. */
+function queuesOf({ client }) {
+  const queues = ["discovery", "mark", "sweep"].map(
     (name) => new Queue(name, { connection: client, prefix: PREFIX, skipMetasUpdate: true }),
   );
+  onTestFinished(() => Promise.all(queues.map((queue) => queue.close())));
+  return queues;
+}
 
 test("--report-only deletes nothing", async ({ garbage, installation }) => {
   await Promise.all([garbage.seed(3), installation.startWorker("--report-only")]);
