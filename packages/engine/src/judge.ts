@@ -1,6 +1,6 @@
-import type { KubeObject } from "@kubesweep/kube";
+import { groupOf, type KubeObject } from "@kubesweep/kube";
 import { matchesSelector, parseDuration, parseSelector } from "@kubesweep/policy";
-import { type Garbage, type Inquiry, ownersOf, type RunContext, refOf, type Target, type Verdict } from "./context.ts";
+import { type Garbage, type Inquiry, ownersOf, type RunContext, type Target, type Verdict } from "./context.ts";
 import { guardObject } from "./guards/index.ts";
 import { labelManagers } from "./managers.ts";
 import type { Entry } from "./run/run.ts";
@@ -102,10 +102,26 @@ export function entryFor(
   target: number,
 ): Entry | undefined {
   if (judgement?.is !== "garbage" && judgement?.is !== "kept") return undefined;
-  const { resourceVersion, creationTimestamp: createdAt } = object.metadata;
-  const { reason, message } = judgement;
-  const entry = { ...refOf(object), resourceVersion, createdAt, target, reason, message, owners: ownersOf(object) };
-  if (judgement.is === "kept") return { ...entry, outcome: "kept", liftedBy: judgement.liftedBy, gap: judgement.gap };
-  const managers = policy.rule === "prune" ? labelManagers(object, scope.targets[target]?.selector) : undefined;
-  return { ...entry, outcome: "planned", force: judgement.force, dueAt: judgement.dueAt, managers };
+  const { namespace, name, uid, resourceVersion, creationTimestamp } = object.metadata;
+  const [garbage, kept] = judgement.is === "kept" ? [undefined, judgement] : [judgement, undefined];
+  // One literal, not spreads: a run makes one of these for each object.
+  return {
+    group: groupOf(object.apiVersion),
+    kind: object.kind,
+    namespace,
+    name,
+    uid,
+    resourceVersion,
+    createdAt: creationTimestamp,
+    target,
+    outcome: kept ? "kept" : "planned",
+    reason: judgement.reason,
+    message: judgement.message,
+    owners: ownersOf(object),
+    liftedBy: kept?.liftedBy,
+    gap: kept?.gap,
+    force: garbage?.force,
+    dueAt: garbage?.dueAt,
+    managers: garbage && policy.rule === "prune" ? labelManagers(object, scope.targets[target]?.selector) : undefined,
+  };
 }

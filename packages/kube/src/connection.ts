@@ -27,7 +27,9 @@ export class Connection {
   readonly requestTimeoutMs: number;
   /** Compression costs the server more than it saves when the bytes don't leave the machine. */
   readonly compresses: boolean;
-  readonly #url: URL;
+  readonly #origin: string;
+  /** A server may be served under a path. */
+  readonly #prefix: string;
   readonly #credentials: Credentials;
   readonly #onResponse: ConnectionOptions["onResponse"];
   #pools: { credential: Credential; opened: Promise<Pools> } | undefined;
@@ -38,13 +40,15 @@ export class Connection {
       throw new KubeconfigError(`The server of ${endpoint.name} is "${server}". Write it as https://HOST:PORT.`);
     }
     this.endpoint = endpoint;
-    this.#url = new URL(server);
+    const { origin, hostname, pathname } = new URL(server);
+    this.#origin = origin;
+    this.#prefix = pathname.replace(/\/$/, "");
     this.#credentials = new Credentials(endpoint);
     this.#onResponse = options.onResponse;
     this.concurrency = options.concurrency ?? DEFAULT_CONCURRENCY;
     this.requestTimeoutMs = options.requestTimeoutMs ?? 30_000;
     this.throttle = new Throttle(this.concurrency, options.budget?.(server));
-    this.compresses = !disableCompression && !["127.0.0.1", "[::1]"].includes(this.#url.hostname);
+    this.compresses = !disableCompression && !["127.0.0.1", "[::1]"].includes(hostname);
   }
 
   /** One authenticated exchange. A 401 makes the next one fetch its credential again. */
@@ -54,14 +58,16 @@ export class Connection {
     request.signal?.throwIfAborted();
     const sentAt = Date.now();
     // Like kubectl, send no credential over plain HTTP.
-    const authorization = this.#url.protocol === "https:" ? credential.authorization : undefined;
+    const authorization = this.#origin.startsWith("https:") ? credential.authorization : undefined;
     let code = 0;
     try {
-      const response = await exchange(request.onChunk ? watches : requests, this.#url.origin, {
-        ...request,
-        path: this.#url.pathname.replace(/\/$/, "") + request.path,
-        headers: { ...request.headers, authorization, "user-agent": "kubesweep" },
-      });
+      const response = await exchange(
+        request.onChunk ? watches : requests,
+        request,
+        this.#origin,
+        this.#prefix,
+        authorization,
+      );
       code = response.code;
       this.clock.observe(String(response.headers.date), sentAt, response.headersAt);
       if (code === 401) this.#credentials.reject(credential);

@@ -29,6 +29,7 @@ export interface WireResponse {
 export class DeadlineError extends Error {}
 
 const CONNECT_TIMEOUT_MS = 5000;
+const NO_BODY = Buffer.alloc(0);
 
 export interface Pools {
   requests: Dispatcher;
@@ -68,11 +69,19 @@ export async function openPools(
 }
 
 /** One exchange, with no retry. Rejects unless the whole answer arrives in time. */
-export function exchange(pool: Dispatcher, origin: string, request: WireRequest): Promise<WireResponse> {
-  const { method, path, headers, body, timeoutMs, signal, onChunk } = request;
+export function exchange(
+  pool: Dispatcher,
+  request: WireRequest,
+  origin: string,
+  prefix: string,
+  authorization?: string,
+): Promise<WireResponse> {
+  const { method, body, timeoutMs, signal, onChunk } = request;
+  const path = prefix + request.path;
+  const headers = { authorization, "user-agent": "kubesweep", ...request.headers };
   return new Promise((resolve, reject) => {
     const chunks: Buffer[] = [];
-    let head: Omit<WireResponse, "body">;
+    const response: WireResponse = { code: 0, headers: {}, headersAt: 0, body: NO_BODY };
     let controller: Dispatcher.DispatchController | undefined;
     let failure: Error | undefined;
 
@@ -100,15 +109,18 @@ export function exchange(pool: Dispatcher, origin: string, request: WireRequest)
           if (failure) started.abort(failure);
         },
         onResponseStart(_, code, responseHeaders) {
-          head = { code, headers: responseHeaders, headersAt: Date.now() };
+          response.code = code;
+          response.headers = responseHeaders;
+          response.headersAt = Date.now();
         },
         onResponseData(_, chunk) {
-          if (onChunk && head.code === 200) onChunk(chunk);
+          if (onChunk && response.code === 200) onChunk(chunk);
           else chunks.push(chunk);
         },
         onResponseEnd() {
           release();
-          resolve({ ...head, body: Buffer.concat(chunks) });
+          response.body = Buffer.concat(chunks);
+          resolve(response);
         },
         onResponseError: (_, error) => fail(error),
       },

@@ -6,7 +6,8 @@ import { type ClusterOptions, Clusters } from "@kubesweep/kube";
 import { InputError } from "@kubesweep/policy";
 import { type Backend, explained, openBackend } from "@kubesweep/queue";
 import Fastify, { type FastifyInstance } from "fastify";
-import { type Logger, pino } from "pino";
+import type { Logger } from "pino";
+import { openLog } from "./log.ts";
 import { Metrics } from "./metrics.ts";
 
 export interface Settings {
@@ -50,11 +51,7 @@ const DRAIN_MS = 25_000;
 /** Runs services until `signal` aborts, and then drains them. */
 export async function serve(settings: Settings, services: Service[], signal: AbortSignal): Promise<void> {
   const address = parseAddress(settings.listen);
-  const log = pino({
-    level: settings.logLevel,
-    timestamp: pino.stdTimeFunctions.isoTime,
-    formatters: { level: (level) => ({ level }) },
-  });
+  const log = openLog(settings.logLevel);
   const metrics = new Metrics();
   const http = Fastify({ forceCloseConnections: true });
   const backends: Backend[] = [];

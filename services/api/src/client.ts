@@ -15,8 +15,8 @@ import {
   UnknownRunError,
 } from "@kubesweep/engine";
 import { InputError, type PolicyInput } from "@kubesweep/policy";
-import { request as send } from "undici";
 import { API_ROOT, LARGEST_PAGE } from "./limits.ts";
+import { send } from "./send.ts";
 
 type Query = Record<string, string | number | undefined>;
 
@@ -141,11 +141,10 @@ export class RemoteRuns implements Runs {
         method,
         headers: { ...headers, authorization: `Bearer ${this.#token}`, "content-type": body && "application/json" },
         body: JSON.stringify(body),
-        headersTimeout: timeoutMs,
+        timeoutMs,
       });
-      code = response.statusCode;
-      const isJson = String(response.headers["content-type"]).startsWith("application/json");
-      answer = (await (isJson ? response.body.json() : response.body.dump())) as typeof answer;
+      code = response.code;
+      answer = response.json as typeof answer;
     } catch (error) {
       const { message, code: errno } = error as NodeJS.ErrnoException;
       throw new StopError(

@@ -41,7 +41,8 @@ export async function guardObject(
   for (const guard of GUARDS) {
     if (!applies(guard, context)) continue;
     try {
-      const evidence = await guard.keeps(object, context, garbage);
+      const answer = guard.keeps(object, context, garbage);
+      const evidence = answer && (await answer);
       if (evidence) return keptBy(guard, evidence);
     } catch (error) {
       if (!(error instanceof GapError)) throw error;
