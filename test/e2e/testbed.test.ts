@@ -24,9 +24,9 @@ describe("the cluster", () => {
   });
 
   test("knows its users, by token and by certificate, outside system:masters", async ({ cluster, kubectl }) => {
-    const user = await cluster.certificateUser("ada");
+    const user = await cluster.certificateUser("developer");
     const kubeconfig = cluster.kubeconfig([{ name: "token" }, { name: "certificate", user }]);
-    for (const [context, username] of Object.entries({ token: "kubesweep", certificate: "ada" })) {
+    for (const [context, username] of Object.entries({ token: "kubesweep", certificate: "developer" })) {
       const { stdout } = await kubectl(["auth", "whoami", "-o", "json", "--context", context], { kubeconfig });
       const groups = ["testbed:operators", "system:authenticated"];
       expect(JSON.parse(stdout).status.userInfo).toMatchObject({ username, groups });

@@ -1,4 +1,4 @@
-import { type Claim, claimOf, refText, type Subject } from "@kubesweep/engine";
+import { type Claim, claimOf, type Explained, refText } from "@kubesweep/engine";
 import { listAll, loadCatalog, resourceOf } from "@kubesweep/kube";
 import { InputError } from "@kubesweep/policy";
 import { compileSpec } from "./evaluate.ts";
@@ -8,7 +8,7 @@ import { requestFor } from "./target-step.ts";
 import { isKindOf, selectedBy } from "./targets.ts";
 
 /** For `explain`: the ConditionalTTLs that would take an object. */
-export async function conditionalTtlClaims(subject: Subject): Promise<Claim[]> {
+export async function conditionalTtlClaims(subject: Explained): Promise<Claim[]> {
   const { cluster, object } = subject;
   const { namespace } = object.metadata;
   if (!namespace || !resourceOf(await loadCatalog(cluster), CONDITIONAL_TTLS)) return [];
@@ -24,7 +24,7 @@ export async function conditionalTtlClaims(subject: Subject): Promise<Claim[]> {
   return (await Promise.all(claims)).flatMap((claim) => claim ?? []);
 }
 
-async function claimBy(cttl: ConditionalTtl, subject: Subject): Promise<Claim | undefined> {
+async function claimBy(cttl: ConditionalTtl, subject: Explained): Promise<Claim | undefined> {
   const { cluster, resource, object, tenantAccount } = subject;
   const { targets = [], conditions = [], helm } = cttl.spec;
   const isTarget = targets.some(

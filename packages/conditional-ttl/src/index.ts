@@ -1,4 +1,3 @@
 export { conditionalTtlClaims } from "./claims.ts";
 export { reconcileConditionalTtl } from "./reconcile.ts";
-export { CONDITIONAL_TTLS, type ConditionalTtl, conditionalTtlCrd } from "./schema.ts";
-export { expiryOf } from "./surroundings.ts";
+export { CONDITIONAL_TTLS, conditionalTtlCrd } from "./schema.ts";

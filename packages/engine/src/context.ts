@@ -95,6 +95,8 @@ export interface Evidence {
   message: string;
   /** The flag that would lift the guard for this object. */
   liftedBy?: string;
+  /** The guard's usual `include` does not lift it here. */
+  isFinal?: boolean;
   /** When the guard lets go. */
   until?: number;
   /** It could not decide. */
@@ -124,7 +126,7 @@ export interface LiveWanted extends ObjectRef {
 export interface Plan {
   /** What is still to be deleted. */
   planned: Entry[];
-  /** Every line of the run, `planned` included. */
+  /** Every line of the run, `planned` included, followed by the new lines of what earlier guards kept. */
   entries: Entry[];
   /** The wanted objects that were found in scope. */
   wanted: LiveWanted[];
@@ -133,6 +135,10 @@ export interface Plan {
 /** A guard that needs the whole picture. It returns what it keeps of `plan.planned`, by UID. */
 export interface PlanGuard extends Named {
   keeps(plan: Plan, context: RunContext): Map<string, Evidence> | Promise<Map<string, Evidence>>;
+}
+
+export function targetOf({ scope }: RunContext, index: number): Target {
+  return scope.targets[index] as Target;
 }
 
 export function refOf({ apiVersion, kind, metadata: { namespace, name, uid } }: KubeObject): ObjectRef {

@@ -1,4 +1,4 @@
-import { groupOf, type KubeObject } from "@kubesweep/kube";
+import { groupOf, type KubeObject, NAMESPACES, sameKind } from "@kubesweep/kube";
 import { matchesSelector, parseDuration, parseSelector } from "@kubesweep/policy";
 import { type Garbage, type Inquiry, ownersOf, type RunContext, type Target, type Verdict } from "./context.ts";
 import { guardObject } from "./guards/index.ts";
@@ -47,7 +47,7 @@ export async function judgeAt(
 /** The server has applied some of this already, but a server may ignore a selector and an object may change. */
 function scopeFilter({ policy, scope }: RunContext, target: Target): (object: KubeObject) => boolean {
   const selector = target.selector === undefined ? undefined : parseSelector(target.selector);
-  const isNamespace = target.resource.group === "" && target.resource.kind === "Namespace";
+  const isNamespace = sameKind(target.resource, NAMESPACES);
   return (object) => {
     const { name, labels } = object.metadata;
     const namespace = isNamespace ? name : object.metadata.namespace;

@@ -1,6 +1,6 @@
 import type { Cluster } from "./cluster.ts";
 import { ApiError } from "./errors.ts";
-import type { GroupKind, Resource } from "./object.ts";
+import { type GroupKind, type Resource, sameKind } from "./object.ts";
 
 export interface ServedResource extends Resource {
   singular: string;
@@ -56,8 +56,8 @@ export function forgetCatalog(cluster: Cluster): void {
   cluster.forget("catalog");
 }
 
-export function resourceOf(catalog: Catalog, { group, kind }: GroupKind): ServedResource | undefined {
-  return catalog.resources.find((resource) => resource.group === group && resource.kind === kind);
+export function resourceOf(catalog: Catalog, kind: GroupKind): ServedResource | undefined {
+  return catalog.resources.find((resource) => sameKind(resource, kind));
 }
 
 /** Looks in the cache first, and asks the server again before it says that there is no such resource. */

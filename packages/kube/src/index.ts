@@ -11,11 +11,11 @@ export {
 export { ApiError, ClusterError, hasCode, KubeconfigError, provesAbsent } from "./errors.ts";
 export { type EventDetails, postEvent } from "./events.ts";
 export { exportKubeconfig } from "./export-kubeconfig.ts";
-export { type ListOptions, listAll, listPages } from "./list.ts";
+export { listAll, listPages } from "./list.ts";
 export * from "./object.ts";
 export { nameSelector } from "./path.ts";
 export { forgetGrants, type Grant, grantFor } from "./permissions.ts";
 export * from "./resources.ts";
 export { BUDGET_SLACK_MS, type Budget, localBudget } from "./throttle.ts";
-export { createObject, type DeleteOptions, deleteObject, getObject, patchObject, writeStatus } from "./verbs.ts";
-export { type Observer, observe } from "./watch.ts";
+export { createObject, deleteObject, getObject, patchObject, writeStatus } from "./verbs.ts";
+export { observe } from "./watch.ts";

@@ -4,7 +4,6 @@ export interface OwnerReference {
   name: string;
   uid: string;
   controller?: boolean;
-  blockOwnerDeletion?: boolean;
 }
 
 export interface ManagedFields {
@@ -68,6 +67,10 @@ export function apiVersionOf({ group, version }: Resource): string {
 /** `ConfigMap`, `Deployment.apps`: unique in a cluster. */
 export function qualifiedKind({ group, kind }: GroupKind): string {
   return group ? `${kind}.${group}` : kind;
+}
+
+export function sameKind(a: GroupKind, b: { group?: string; kind: string }): boolean {
+  return a.kind === b.kind && a.group === (b.group ?? "");
 }
 
 export function controllerOf(object: KubeObject): OwnerReference | undefined {

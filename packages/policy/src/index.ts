@@ -11,7 +11,6 @@ export { NODE_LEASE_NAMESPACE } from "./needs.ts";
 export { parsePolicy, withSpec } from "./policy.ts";
 export { POLICY_KINDS, type PolicyStatus, policyCrds } from "./policy-crds.ts";
 export {
-  API_GROUP,
   API_VERSION,
   directiveSchema,
   documentSchema,

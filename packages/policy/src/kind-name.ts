@@ -1,5 +1,6 @@
 import { isPattern, matchesGlob } from "./glob.ts";
 import { InputError } from "./input-error.ts";
+import { LIMITS } from "./limits.ts";
 
 /** What discovery says of a kind, as far as its names go. */
 export interface NamedKind {
@@ -21,11 +22,11 @@ export interface KindName {
   mayBeIn(group: string): boolean;
 }
 
-export const KIND_NAME = /^[A-Za-z*][A-Za-z0-9*-]*(\.[A-Za-z0-9*.-]*)?$/;
+const KIND_NAME = /^[A-Za-z*][A-Za-z0-9*-]*(\.[A-Za-z0-9*.-]*)?$/;
 const VERSION_PREFIX = /^v\d+((alpha|beta)\d+)?(\.|$)/;
 
 export function parseKindName(text: string): KindName {
-  if (text.length > 317 || !KIND_NAME.test(text)) {
+  if (text.length > LIMITS.kindLength || !KIND_NAME.test(text)) {
     throw new InputError(
       `${JSON.stringify(text.slice(0, 80))} is not a kind. Write each as kubectl does: deploy, ConfigMap, certificates.cert-manager.io.`,
     );

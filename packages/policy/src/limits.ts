@@ -12,6 +12,8 @@ export const LIMITS = {
   selectorLength: 4096,
   /** Characters in a CEL expression. */
   expressionLength: 4096,
+  /** Characters in a kind's name with its group. */
+  kindLength: 317,
   /** Characters in a duration. */
   durationLength: 64,
 } as const;

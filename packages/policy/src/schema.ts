@@ -8,7 +8,7 @@ import { parseSelector } from "./selector.ts";
 export const API_GROUP = "kubesweep.dev";
 export const API_VERSION = `${API_GROUP}/v1alpha1`;
 export const RULES = ["select", "prune", "pods", "leases", "expired", "unused"] as const;
-export const LIFTABLE = ["controlled", "in-use", "foreign", "contents", "stateful"] as const;
+const LIFTABLE = ["controlled", "in-use", "foreign", "contents", "stateful"] as const;
 
 /** Text that one of our parsers must accept. The policy keeps the text, so that it stays plain JSON. */
 export function parsedBy(parse: (text: string) => unknown): z.ZodString {
@@ -25,11 +25,11 @@ export function parsedBy(parse: (text: string) => unknown): z.ZodString {
 /** The pattern is for `kubectl apply` and editors, which can't run the parser. */
 export const duration = parsedBy(parseDuration).meta({
   pattern: "^\\+?(0|(([0-9]+(\\.[0-9]*)?|\\.[0-9]+)(ns|us|µs|μs|ms|s|m|h|d|w))+)$",
-  maxLength: 64,
+  maxLength: LIMITS.durationLength,
 });
 
 const selector = parsedBy(parseSelector).meta({ minLength: 1, maxLength: LIMITS.selectorLength });
-const kindName = parsedBy(parseKindName).meta({ pattern: "^[A-Za-z*][A-Za-z0-9*.-]*$", maxLength: 317 });
+const kindName = parsedBy(parseKindName).meta({ pattern: "^[A-Za-z*][A-Za-z0-9*.-]*$", maxLength: LIMITS.kindLength });
 const namespaceName = z
   .string()
   .max(63)

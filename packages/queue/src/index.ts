@@ -1,11 +1,9 @@
-export type { WorkerInfo } from "./activity.ts";
 export { type Agenda, type Due, type Narrow, partName } from "./agenda.ts";
 export { type Backend, openBackend } from "./backend.ts";
 export { sharedBudget } from "./budget.ts";
 export { consume } from "./consume.ts";
-export { type Call, type CallResult, type JobData, type QueueName, type Subject, subjectKey } from "./jobs.ts";
+export type { Call, CallResult, JobData, QueueName, Subject } from "./jobs.ts";
 export { Pause } from "./pause.ts";
 export { QueueRuns } from "./queue-runs.ts";
-export type { QueueDepth } from "./queues.ts";
 export { explained } from "./redis.ts";
 export { agreeOnBackupKey, RedisVault } from "./redis-vault.ts";

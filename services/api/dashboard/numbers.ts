@@ -1,4 +1,4 @@
-import { plural } from "@kubesweep/engine/report";
+import { plural } from "@kubesweep/engine/text";
 
 export function grouped(count: number): string {
   return count.toLocaleString("en");

@@ -98,7 +98,7 @@ export function consentFlags(): Option[] {
 /** Each is the policy field of its name. Given twice, a selector or condition narrows. */
 export function policyFlags(): Option[] {
   const and = (join: (a: string, b: string) => string) => (value: string, earlier?: string) =>
-    earlier ? join(earlier, given(value)) : value;
+    earlier === undefined ? given(value) : join(earlier, given(value));
   return [
     ...under("Scope", [
       flag("-n, --namespace <name>", "a name or pattern; repeatable (default: the context's)", commaList),

@@ -15,6 +15,7 @@ import {
 import { repeat, type Service } from "@kubesweep/service";
 import { housekeeper } from "./housekeeping.ts";
 import { lifecycle } from "./lifecycle.ts";
+import { outcomeReporter } from "./outcomes.ts";
 
 export interface WorkerSettings {
   concurrency: number;
@@ -32,7 +33,7 @@ const DISCOVERY_JOBS = 8;
 /** Executes the jobs of all four queues. */
 export function worker(settings: WorkerSettings): Service {
   return async (runtime) => {
-    const { log, metrics, signal, warn } = runtime;
+    const { log, signal, warn } = runtime;
     const { namespace, reportOnly = false } = runtime.settings;
     const { concurrency, qps } = settings;
     const allowedSinks = settings.allowSink.map(parseOrigin);
@@ -56,28 +57,7 @@ export function worker(settings: WorkerSettings): Service {
       ownNamespace: namespace,
       reportOnly,
       isPaused: () => pause.isPaused(),
-      onOutcomes(run, entries, now) {
-        for (const entry of entries) {
-          metrics.outcome(entry, now);
-          if (entry.outcome === "kept") continue;
-          const { group, kind, namespace, name, uid, reason, message } = entry;
-          const line = {
-            run: run.id,
-            policy: run.policy.name,
-            cluster: run.cluster?.name,
-            group,
-            kind,
-            namespace,
-            name,
-            uid,
-            reason,
-            message,
-          };
-          log[entry.outcome === "failed" ? "warn" : "info"](line, entry.outcome);
-        }
-        const deleted = entries.filter(({ outcome }) => outcome === "deleted").length;
-        if (deleted > 0) activity.countDeletes(deleted).catch(warn("could not count deletes"));
-      },
+      onOutcomes: outcomeReporter(runtime, backend),
     };
 
     const executor = new Executor(host);

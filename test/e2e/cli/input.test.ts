@@ -13,6 +13,7 @@ test("refuses a scope that could mean everything, before any request", async ({ 
       ["select", "-l", selector, "--kinds", "*"],
     ]),
     ["select"],
+    ["select", "-l", "", "-l", "app=shop"],
     ["select", "--kinds", "cm"],
     ["select", "--kinds", "all", "--older-than", "1d"],
     ["select", "-l", "app=shop", "-n", ""],
@@ -60,7 +61,7 @@ test("a misspelt kind, to take or to spare, gets a suggestion and deletes nothin
   for (const flag of ["--kinds", "--exclude-kinds"]) {
     expect(await kubesweep(["select", "-l", "app=shop", flag, "confgmaps", "--yes"])).toMatchObject({
       code: 2,
-      stderr: 'error: The cluster has no kind "confgmaps". Did you mean "configmaps"?\n',
+      stderr: expect.stringContaining('error: The cluster has no kind "confgmaps". Did you mean "configmaps"?'),
     });
   }
   expect(await namespace.names("ConfigMap")).toEqual(["old"]);

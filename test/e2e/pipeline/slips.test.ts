@@ -12,7 +12,9 @@ const ingress = (name: string, labels = {}, annotations = {}) =>
   });
 
 test("a manifest rendered for the wrong namespace takes nothing of its release", async ({ runner, namespace }) => {
-  await namespace.createMany(["cart", "web", "old"].map((name) => configMap(name, SHOP)));
+  const owner = await namespace.create(secret("owner", SHOP));
+  await namespace.create(configMap("cart", SHOP, { metadata: { ownerReferences: [ownerReference(owner)] } }));
+  await namespace.createMany(["web", "old"].map((name) => configMap(name, SHOP)));
   const inDefault = (name: string) => configMap(name, {}, { metadata: { namespace: "default" } });
   const prune = (...wanted: object[]) =>
     runner.sweep(["prune", "-f", "-", "-l", "app=shop", "--yes"], manifest(...wanted));
@@ -23,7 +25,11 @@ test("a manifest rendered for the wrong namespace takes nothing of its release",
   });
 
   const { outcomes, report } = await prune(inDefault("cart"), configMap("web"));
-  expect(outcomes).toEqual({ "ConfigMap/cart": "kept: wanted", "ConfigMap/old": "deleted" });
+  expect(outcomes).toEqual({
+    "ConfigMap/cart": "kept: wanted",
+    "ConfigMap/old": "deleted",
+    "Secret/owner": "kept: holds-kept",
+  });
   expect(report.notes).toEqual(["The manifest has 1 object in default, which is not searched."]);
 });
 
@@ -37,6 +43,13 @@ test("an unset variable swallows no flag, and a context's system namespace is no
     expect(await kubesweep([...SELECT, "-A", flag, "--dry-run"], { kubeconfig }), flag).toMatchObject({ code: 2 });
   }
   expect(await kubesweep(SELECT, { kubeconfig })).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("pass -n kube-system"),
+  });
+  const input = manifest(
+    builder("kubesweep.dev/v1alpha1", "SweepPolicy")("old", {}, { spec: { rule: "select", selector: "app=shop" } }),
+  );
+  expect(await kubesweep(["run", "-f", "-", "--yes"], { kubeconfig, input })).toMatchObject({
     code: 2,
     stderr: expect.stringContaining("pass -n kube-system"),
   });

@@ -14,7 +14,7 @@ test("a backup and a run record of format 1 open whole", async ({ cluster, kubes
   const report = await json(kubesweep, ["runs", ID]);
   const restoration = await json(kubesweep, ["restore", ID, "--yes", "--context", "testbed"], { env });
 
-  expect(report).toMatchObject({ cluster: "staging", policy: "select", requestedBy: "ada@laptop", state: "done" });
+  expect(report).toMatchObject({ cluster: "staging", policy: "select", requestedBy: "ci@runner", state: "done" });
   expect(report.counts).toMatchObject({ planned: 2, kept: 1, failed: 0 });
   expect(outcomesOf(report)).toEqual({
     "ConfigMap/cart": "deleted",

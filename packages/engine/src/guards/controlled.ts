@@ -1,4 +1,4 @@
-import { controllerOf, findResource, groupOf, type OwnerReference, SERVICES } from "@kubesweep/kube";
+import { controllerOf, findResource, groupOf, type OwnerReference, SERVICES, sameKind } from "@kubesweep/kube";
 import type { Guard, Inquiry } from "../context.ts";
 import { GapError } from "../scope/gaps.ts";
 import { lookUp } from "../scope/reads.ts";
@@ -34,7 +34,7 @@ async function isLive(
   namespace?: string,
 ): Promise<boolean> {
   const group = groupOf(apiVersion);
-  const resource = await findResource(inquiry.cluster, (served) => served.group === group && served.kind === kind);
+  const resource = await findResource(inquiry.cluster, (served) => sameKind(served, { group, kind }));
   if (!resource) {
     throw new GapError({ group, kind, reason: "unavailable", message: `the owner's kind ${kind} is not served` });
   }

@@ -1,4 +1,4 @@
-import { type KubeObject, loadCatalog, qualifiedKind, type ServedResource } from "@kubesweep/kube";
+import { type KubeObject, loadCatalog, qualifiedKind, type ServedResource, sameKind } from "@kubesweep/kube";
 import pMap from "p-map";
 import { type Evidence, type Plan, type PlanGuard, type RunContext, refOf } from "../context.ts";
 import { type Gap, refText } from "../run/report.ts";
@@ -8,10 +8,11 @@ import { isCollectable } from "../scope/kinds.ts";
 import { scan } from "../scope/reads.ts";
 import { keepMarker, otherToolsMarker, ownMarker } from "./keep-marker.ts";
 import { CRD_KIND, protectedKind } from "./protected-kind.ts";
+import { wantedElsewhere } from "./wanted-elsewhere.ts";
 
 type Keep = (holder: Entry, evidence: Evidence) => void;
 
-/** Deleting a Namespace, a CRD or an owner would take a marked or wanted object with it, or a volume. */
+/** Deleting a Namespace, a CRD or an owner would take a marked or wanted object with it. An owner may take a protected kind too. */
 export const holdsKept: PlanGuard = {
   reason: "holds-kept",
   async keeps(plan, context) {
@@ -37,7 +38,11 @@ function keepOwners({ planned, entries, wanted }: Plan, keep: Keep): void {
     ...entries
       .filter(({ reason }) => reason === keepMarker.reason)
       .map((entry) => ({ ...entry, why: "is marked to keep" })),
-    ...wanted.map((object) => ({ ...object, liftedBy: undefined, why: "is in the manifest" })),
+    ...[...wanted, ...entries.filter(({ reason }) => reason === wantedElsewhere.reason)].map((object) => ({
+      ...object,
+      liftedBy: undefined,
+      why: "is in the manifest",
+    })),
     ...entries
       .filter(({ reason }) => reason === protectedKind.reason)
       .map((entry) => ({ ...entry, why: "would go with it" })),
@@ -95,7 +100,7 @@ async function keepCrds(crds: Entry[], context: RunContext, keep: Keep): Promise
         undecided({ group: crd.name.replace(/^[^.]*\./, ""), kind: "", reason: "unavailable", message }),
       );
     }
-    if (context.wanted.all.some(({ group, kind }) => group === resource.group && kind === resource.kind)) {
+    if (context.wanted.all.some((kind) => sameKind(resource, kind))) {
       return keep(crd, { message: "the manifest has objects of its kind" });
     }
     const visit = (object: KubeObject): void => {

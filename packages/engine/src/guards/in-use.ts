@@ -30,7 +30,7 @@ export const inUse: PlanGuard = {
       return fates.get(uid) === true;
     };
 
-    const liftedBy = rule === "unused" ? "" : undefined;
+    const isFinal = rule === "unused";
     for (const config of configs) {
       const [user] = index
         .referrersOf(config)
@@ -38,8 +38,8 @@ export const inUse: PlanGuard = {
         .map(refText)
         .sort();
       const gap = index.gapFor(config);
-      if (user) kept.set(config.uid, { message: `used by ${user}`, liftedBy });
-      else if (gap) kept.set(config.uid, { message: `may be in use: ${gap.message}`, gap, liftedBy });
+      if (user) kept.set(config.uid, { message: `used by ${user}`, isFinal });
+      else if (gap) kept.set(config.uid, { message: `may be in use: ${gap.message}`, gap, isFinal });
     }
     return kept;
   },

@@ -29,7 +29,7 @@ function keptBy({ reason, include }: Guard | PlanGuard, evidence: Evidence): Kep
     is: "kept",
     reason,
     ...evidence,
-    liftedBy: (evidence.liftedBy ?? (include && `--include ${include}`)) || undefined,
+    liftedBy: evidence.isFinal ? undefined : (evidence.liftedBy ?? (include && `--include ${include}`)),
   };
 }
 
@@ -64,7 +64,10 @@ export async function guardPlan(plan: Plan, context: RunContext): Promise<Guarde
   const result: GuardedPlan = { planned: plan.planned, kept: [], gaps: [] };
   for (const guard of PLAN_GUARDS) {
     if (!applies(guard, context)) continue;
-    const found = await guard.keeps({ ...plan, planned: result.planned }, context);
+    const found = await guard.keeps(
+      { ...plan, planned: result.planned, entries: plan.entries.concat(result.kept) },
+      context,
+    );
     result.planned = result.planned.filter((entry) => {
       const evidence = found.get(entry.uid);
       if (!evidence) return true;

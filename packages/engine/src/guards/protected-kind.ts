@@ -19,10 +19,13 @@ export function lostWith(kind: string): string | undefined {
 /** Deleting one of these takes much more than the object, so only a policy that names the kind may. */
 export const protectedKind: Guard = {
   reason: "protected-kind",
-  keeps(object, { scope }) {
+  keeps(object, { scope, policy }) {
     const kind = qualifiedKind(refOf(object));
     const lost = lostWith(kind);
     if (lost === undefined || scope.named.includes(kind)) return undefined;
-    return { message: `deleting it takes ${lost}`, liftedBy: `--kinds '*,${object.kind}'` };
+    return {
+      message: `deleting it takes ${lost}`,
+      liftedBy: policy.kinds ? `--kinds ${object.kind}` : `--kinds '*,${object.kind}'`,
+    };
   },
 };

@@ -10,7 +10,7 @@ export const leases: Rule = {
   kinds: [{ group: "coordination.k8s.io", kind: "Lease" }],
   namespace: NODE_LEASE_NAMESPACE,
   readsBody: true,
-  lifts: ["protected-kind", "system-namespace"],
+  lifts: ["system-namespace"],
   skipsBackup: true,
   async judge({ metadata, spec }, context) {
     if (metadata.ownerReferences?.length) return undefined;

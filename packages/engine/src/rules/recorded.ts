@@ -5,7 +5,7 @@ import type { RunRequest } from "../run/run.ts";
 export function recorded({ uids, message }: NonNullable<RunRequest["recorded"]>): Rule {
   const chosen = new Set(uids);
   return {
-    lifts: ["protected-kind", "system-namespace", "controlled", "stateful", "holds-kept"],
+    lifts: ["protected-kind", "system-namespace", "controlled", "holds-kept"],
     judge: ({ metadata }) => (chosen.has(metadata.uid) ? { is: "garbage", reason: "target", message } : undefined),
   };
 }

@@ -1,4 +1,5 @@
-import { plural, type Stop } from "./report.ts";
+import { plural } from "../text.ts";
+import type { Stop } from "./report.ts";
 import type { Run, RunStatus, Work } from "./run.ts";
 
 /** A run's next step: what changes, and the work that it then waits for. These functions decide; they store nothing. */

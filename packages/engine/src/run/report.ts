@@ -87,15 +87,6 @@ export function refText({ kind, namespace, name }: { kind: string; namespace?: s
   return namespace ? `${kind}/${namespace}/${name}` : `${kind}/${name}`;
 }
 
-/** For a command that people paste. RBAC names may hold spaces and worse. */
-export function shellWord(text: string): string {
-  return /^[\w./:@-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
-}
-
-export function plural(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? "" : "s"}`;
-}
-
 export function noCounts(): Counts {
   return { planned: 0, deleted: 0, gone: 0, kept: 0, failed: 0 };
 }

@@ -1,9 +1,10 @@
-import { type Catalog, forgetCatalog, qualifiedKind, type ServedResource } from "@kubesweep/kube";
+import { type Catalog, forgetCatalog, qualifiedKind, type ServedResource, sameKind } from "@kubesweep/kube";
 import { InputError, type KindName, parseKindName } from "@kubesweep/policy";
 import type { Inquiry } from "../context.ts";
 import type { Gap } from "../run/report.ts";
 import { brokenGroupGap } from "./gaps.ts";
 import { catalogWith, kindSuggestion, kindsMeant, resolveKind } from "./kind-names.ts";
+import { searchesClusterScoped } from "./namespaces.ts";
 
 export interface Kinds {
   catalog: Catalog;
@@ -46,13 +47,15 @@ export async function resolveKinds(inquiry: Inquiry): Promise<Kinds> {
     .map((name) => resolveKind(catalog, name));
   for (const resource of named) checkNamed(resource, inquiry);
   // A slip in an exclusion would delete the very kind that was meant to be spared.
-  for (const name of excluded)
-    if (name.literal && !isServed(name) && kindSuggestion(catalog, name)) resolveKind(catalog, name);
+  for (const name of excluded.filter((name) => name.literal && !isServed(name))) {
+    const suggestion = kindSuggestion(catalog, name);
+    const advice = `If not, leave it out, or write it as a pattern: ${name.text}*`;
+    if (suggestion) throw new InputError(`The cluster has no kind "${name.text}".${suggestion} ${advice}`);
+  }
 
-  const clusterScoped = policy.clusterScoped ?? policy.namespaces === undefined;
   const byPattern = (resource: ServedResource): boolean =>
     included.some((name) => !name.literal && name.matches(resource)) &&
-    (resource.namespaced || clusterScoped) &&
+    (resource.namespaced || searchesClusterScoped(policy)) &&
     (rule.kinds !== undefined || !UNSEARCHED.has(qualifiedKind(resource)));
   const spared = new Set(excluded.flatMap((name) => kindsMeant(catalog, name)));
   const resources = catalog.resources.filter(
@@ -70,15 +73,20 @@ export async function resolveKinds(inquiry: Inquiry): Promise<Kinds> {
     .filter((group) => !excluded.some((name) => name.text.startsWith("*.") && name.mayBeIn(group)))
     .map(brokenGroupGap);
   const notes = [...included, ...excluded]
-    .filter((name) => !isServed(name))
+    .filter((name) => !isServed(name) && !hiddenByOutage(name))
     .map(({ text }) => `The cluster serves no kind "${text}".`);
   return { catalog, resources, named, gaps, notes };
 }
 
-function checkNamed(resource: ServedResource, { policy, rule }: Inquiry): void {
+export function requireCollectable(resource: ServedResource): void {
   const kind = qualifiedKind(resource);
   if (kind === NAMESPACE_ALIAS) throw new InputError("A Project is a Namespace. Name the kind Namespace.");
-  if (!isCollectable(resource)) throw new InputError(`${kind} can't be listed and deleted.`);
+  if (!isCollectable(resource)) throw new InputError(`${kind} can't be listed and deleted, so no run takes it.`);
+}
+
+function checkNamed(resource: ServedResource, { policy, rule }: Inquiry): void {
+  const kind = qualifiedKind(resource);
+  requireCollectable(resource);
   if (!isOneOf(resource, rule.kinds))
     throw new InputError(`The rule ${policy.rule} never takes a ${kind}. Use select.`);
   if (policy.confinedTo && !resource.namespaced) {
@@ -87,5 +95,5 @@ function checkNamed(resource: ServedResource, { policy, rule }: Inquiry): void {
 }
 
 function isOneOf(resource: ServedResource, kinds: { group?: string; kind: string }[] | undefined): boolean {
-  return kinds?.some(({ group = "", kind }) => group === resource.group && kind === resource.kind) ?? true;
+  return kinds?.some((kind) => sameKind(resource, kind)) ?? true;
 }

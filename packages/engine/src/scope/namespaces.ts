@@ -22,6 +22,10 @@ export function coversNamespace({ namespaces, excludeNamespaces }: Policy, names
   return namespaces === undefined || matcherFor(namespaces)(namespace);
 }
 
+export function searchesClusterScoped({ clusterScoped, namespaces }: Policy): boolean {
+  return clusterScoped ?? namespaces === undefined;
+}
+
 export function literalNamespaces(namespaces: string[] = []): string[] {
   return [...new Set(namespaces.filter((namespace) => !isPattern(namespace)))];
 }

@@ -1,7 +1,8 @@
-import { forgetGrants, qualifiedKind, resourceOf, type ServedResource } from "@kubesweep/kube";
+import { forgetGrants, qualifiedKind, type Resource, resourceOf, type ServedResource, sameKind } from "@kubesweep/kube";
 import type { Inquiry, Scope, Target } from "../context.ts";
 import { StopError } from "../run/errors.ts";
-import { type Gap, plural } from "../run/report.ts";
+import type { Gap } from "../run/report.ts";
+import { plural, someOf } from "../text.ts";
 import { forbiddenGap, grantAdvice } from "./gaps.ts";
 import { type Kinds, resolveKinds } from "./kinds.ts";
 import { coversNamespace, literalNamespaces } from "./namespaces.ts";
@@ -15,7 +16,7 @@ export async function resolveScope(inquiry: Inquiry): Promise<Scope> {
   const verbs = `list and ${inquiry.verb}`;
   const kinds = await resolveKinds(inquiry);
   const searches = kinds.resources.flatMap((resource) => searchesOf(resource, inquiry));
-  const askedFor = new Set<object>(rule.kinds || policy.directive ? kinds.resources : kinds.named);
+  const askedFor = new Set<Resource>(rule.kinds || policy.directive ? kinds.resources : kinds.named);
   const findReach = reachFinder(inquiry, askedFor);
   const [slips, owner, reaches] = await Promise.all([
     slipsIn(inquiry, kinds),
@@ -33,7 +34,7 @@ export async function resolveScope(inquiry: Inquiry): Promise<Scope> {
   // A denial that someone is about to mend must not be served from the cache.
   if (nothingPermitted || forbidden.length + closed.length > 0) forgetGrants(cluster);
   if (nothingPermitted) {
-    const where = policy.namespaces?.slice(0, 5).join(", ") ?? "all namespaces";
+    const where = someOf(policy.namespaces ?? ["all namespaces"]);
     const what = forbidden[0]?.message ?? `may not ${verbs} any kind in ${where}${grantAdvice(cluster)}`;
     throw new StopError("forbidden", `Nothing is permitted: ${cluster.impersonated ?? "this identity"} ${what}`);
   }
@@ -63,7 +64,7 @@ function closedNamespaces({ policy }: Inquiry, targets: Target[], verbs: string)
       group: "",
       kind: "",
       reason: "forbidden",
-      message: `may not ${verbs} any kind in ${closed.slice(0, 20).join(", ")}`,
+      message: `may not ${verbs} any kind in ${someOf(closed)}`,
     },
   ];
 }
@@ -71,7 +72,7 @@ function closedNamespaces({ policy }: Inquiry, targets: Target[], verbs: string)
 function searchesOf(resource: ServedResource, { policy }: Inquiry): Search[] {
   if (!policy.directive) return [{ resource, selector: policy.selector }];
   return policy.directive.kinds
-    .filter(({ group = "", kind }) => group === resource.group && kind === resource.kind)
+    .filter((kind) => sameKind(resource, kind))
     .map(({ namespaces, labelSelector, fieldSelector }) => ({
       resource,
       namespaces,

@@ -1,7 +1,16 @@
-import { ApiError, type Catalog, getObject, grantFor, listAll, NAMESPACES, resourceOf } from "@kubesweep/kube";
+import {
+  ApiError,
+  type Catalog,
+  getObject,
+  grantFor,
+  listAll,
+  NAMESPACES,
+  resourceOf,
+  sameKind,
+} from "@kubesweep/kube";
 import { InputError, isPattern, nearest } from "@kubesweep/policy";
 import type { Inquiry } from "../context.ts";
-import { plural } from "../run/report.ts";
+import { plural, someOf } from "../text.ts";
 import type { Kinds } from "./kinds.ts";
 import { coversNamespace, FEW_NAMESPACES, literalNamespaces } from "./namespaces.ts";
 
@@ -12,12 +21,9 @@ import { coversNamespace, FEW_NAMESPACES, literalNamespaces } from "./namespaces
 export async function slipsIn(inquiry: Inquiry, { catalog, named }: Kinds): Promise<string[]> {
   const { policy, request } = inquiry;
   const notes = misplacedManifest(inquiry, catalog);
-  if (
-    named.some(({ group, kind }) => group === "" && kind === "Namespace") &&
-    policy.namespaces?.some(isPattern) === false
-  ) {
+  if (named.some((kind) => sameKind(kind, NAMESPACES)) && policy.namespaces?.some(isPattern) === false) {
     notes.push(
-      `Of Namespaces, only ${policy.namespaces.slice(0, 5).join(", ")} was looked at. Pass -A, or a pattern with -n, for others.`,
+      `Of Namespaces, only ${someOf(policy.namespaces)} was looked at. Pass -A, or a pattern with -n, for others.`,
     );
   }
   // A stored policy outlives the namespaces that it names.
@@ -29,7 +35,7 @@ function misplacedManifest({ policy, wanted }: Inquiry, catalog: Catalog): strin
   const placed = wanted.all.filter((object) => resourceOf(catalog, object)?.namespaced);
   const outside = placed.filter(({ namespace }) => namespace && !coversNamespace(policy, namespace));
   if (outside.length === 0) return [];
-  const where = [...new Set(outside.map(({ namespace }) => namespace))].slice(0, 5).join(", ");
+  const where = someOf([...new Set(outside.map(({ namespace = "" }) => namespace))]);
   if (outside.length < placed.length || policy.allowEmpty) {
     return [`The manifest has ${plural(outside.length, "object")} in ${where}, which is not searched.`];
   }
@@ -74,5 +80,5 @@ async function absentNamespaces({ cluster, policy, signal }: Inquiry): Promise<s
       );
     }
   }
-  return absent.length > 0 ? [`There is no namespace ${absent.slice(0, 5).join(", ")}.`] : [];
+  return absent.length > 0 ? [`There is no namespace ${someOf(absent)}.`] : [];
 }

@@ -16,17 +16,17 @@ export interface Reach {
 }
 
 /** Turns searches into the lists that this identity may make and delete from. */
-export function reachFinder(inquiry: Inquiry, askedFor: Set<object>): (search: Search) => Promise<Reach> {
+export function reachFinder(inquiry: Inquiry, askedFor: Set<Resource>): (search: Search) => Promise<Reach> {
   const { cluster, policy, rule, request } = inquiry;
-  const single = request.narrow?.namespace ?? rule.namespace;
-  const namespaces = single === undefined ? policy.namespaces : [single];
+  const onlyNamespace = request.narrow?.namespace ?? rule.namespace;
+  const namespaces = onlyNamespace === undefined ? policy.namespaces : [onlyNamespace];
   const literals = literalNamespaces(namespaces).filter((namespace) => coversNamespace(policy, namespace));
-  const open = namespaces?.some(isPattern) ?? true;
-  let expanded: Promise<string[] | undefined> | undefined;
+  const isOpenEnded = namespaces?.some(isPattern) ?? true;
+  let coveredNamespaces: Promise<string[] | undefined> | undefined;
 
   async function permitted({ namespaces: _, ...search }: Search, namespace?: string): Promise<Target | undefined> {
     // An access review for each kind in each of a cluster's namespaces would be a storm of its own.
-    const rulesOnly = open && namespace !== undefined && !askedFor.has(search.resource);
+    const rulesOnly = isOpenEnded && namespace !== undefined && !askedFor.has(search.resource);
     const grant = (verb: string) => grantFor(cluster, verb, search.resource, namespace, { rulesOnly });
     const list = await grant("list");
     if (list !== true && list.length === 0) return undefined;
@@ -61,12 +61,12 @@ export function reachFinder(inquiry: Inquiry, askedFor: Set<object>): (search: S
         [...new Set(search.namespaces)].filter((namespace) => coversNamespace(policy, namespace)),
       );
     }
-    if (!open && literals.length <= FEW_NAMESPACES) return inEach(search, literals);
+    if (!isOpenEnded && literals.length <= FEW_NAMESPACES) return inEach(search, literals);
     const wide = await permitted(search);
     if (wide && !wide.names) return { targets: [wide] };
-    if (!open) return inEach(search, literals);
-    expanded ??= listNamespaces();
-    const all = await expanded;
+    if (!isOpenEnded) return inEach(search, literals);
+    coveredNamespaces ??= listNamespaces();
+    const all = await coveredNamespaces;
     if (all) return inEach(search, all);
     return { targets: wide ? [wide] : (await inEach(search, literals)).targets, denied: {} };
   };

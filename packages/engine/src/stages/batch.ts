@@ -1,6 +1,6 @@
 import { ApiError, type KubeObject } from "@kubesweep/kube";
 import pMap from "p-map";
-import type { Target } from "../context.ts";
+import { targetOf } from "../context.ts";
 import { waitsFor } from "../guards/terminating.ts";
 import type { StageContext } from "../host.ts";
 import { entryFor, judge } from "../judge.ts";
@@ -10,12 +10,16 @@ import { refusalText } from "../secrets.ts";
 
 // What save and sweep share: both take planned entries to the present.
 
+export const BATCH_SIZE = 100;
+
 export async function plannedEntries({ host, run }: StageContext, uids: string[]): Promise<Entry[]> {
   return (await host.store.entries(run.id, uids)).filter(({ outcome }) => outcome === "planned");
 }
 
-export function targetOf({ scope }: StageContext, entry: Entry): Target {
-  return scope.targets[entry.target] as Target;
+export function batches(entries: Entry[], size = BATCH_SIZE): string[][] {
+  return Array.from({ length: Math.ceil(entries.length / size) }, (_, index) =>
+    entries.slice(index * size, (index + 1) * size).map(({ uid }) => uid),
+  );
 }
 
 /** A planned entry, given its object as it is now. It stays planned only if that version is garbage too. */
@@ -26,7 +30,7 @@ export async function rejudge(context: StageContext, entry: Entry, object: KubeO
     return { ...entry, outcome: "kept", reason: "changed", message: "created again since the plan" };
   }
   if (metadata.resourceVersion === entry.resourceVersion) return entry;
-  const [judgement] = await judge(context, targetOf(context, entry), [object]);
+  const [judgement] = await judge(context, targetOf(context, entry.target), [object]);
   const current = entryFor(object, judgement, context, entry.target);
   if (metadata.deletionTimestamp && current?.outcome !== "planned" && !entry.force) {
     return { ...entry, outcome: "gone", message: entry.message + waitsFor(metadata) };

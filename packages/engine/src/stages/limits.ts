@@ -1,5 +1,6 @@
 import type { Inquiry } from "../context.ts";
-import { plural, type Stop } from "../run/report.ts";
+import type { Stop } from "../run/report.ts";
+import { plural } from "../text.ts";
 
 /** A plan this small is never stopped for its share: dropping three of four objects is an ordinary deploy. */
 const SHARE_FLOOR = 10;

@@ -1,13 +1,13 @@
-import { hasCode, type KubeObject, loadCatalog, postEvent, resourceOf } from "@kubesweep/kube";
-import { parseDuration } from "@kubesweep/policy";
-import { type LiveWanted, ownersOf, refOf, type Target } from "../context.ts";
+import { hasCode, type KubeObject, loadCatalog, resourceOf } from "@kubesweep/kube";
+import { type LiveWanted, ownersOf, refOf, type Target, targetOf } from "../context.ts";
 import { earliest } from "../guards/index.ts";
 import { record, type StageContext } from "../host.ts";
-import { entryFor, judge, judgeAt, readsBody } from "../judge.ts";
+import { entryFor, judge, readsBody } from "../judge.ts";
 import { labelManagers } from "../managers.ts";
 import type { Gap } from "../run/report.ts";
 import { distinctGaps, gapFrom } from "../scope/gaps.ts";
 import { listTarget } from "../scope/reads.ts";
+import { warn, warningTime } from "./warn.ts";
 
 /** What mark learned of a target, beside its entries. */
 export interface Marked {
@@ -20,7 +20,7 @@ export interface Marked {
 
 /** Lists one target and records a verdict for what is garbage or kept. A list that fails is a gap. */
 export async function mark(context: StageContext, index: number): Promise<void> {
-  const target = context.scope.targets[index] as Target;
+  const target = targetOf(context, index);
   const marked: Marked = { listed: 0, wanted: [], gaps: [] };
   const lists = readsBody(context) ? [{ readsBody: true }] : (context.rule.lists ?? [{ readsBody: false }]);
   const results = await Promise.allSettled(
@@ -34,7 +34,7 @@ export async function mark(context: StageContext, index: number): Promise<void> 
     }
   }
   if (marked.listed === 0 && marked.gaps.length === 0) return;
-  await context.host.store.putData(context.task, nameOf(context, index), {
+  await context.host.store.putData(context.task, markedKey(context, index), {
     ...marked,
     gaps: distinctGaps(marked.gaps),
   });
@@ -42,16 +42,16 @@ export async function mark(context: StageContext, index: number): Promise<void> 
 
 /** By target. Undefined for one that was empty. */
 export function markResults(context: StageContext): Promise<(Marked | undefined)[]> {
-  const names = context.scope.targets.map((_, index) => nameOf(context, index));
+  const names = context.scope.targets.map((_, index) => markedKey(context, index));
   return context.host.store.data<Marked>(context.run.id, names);
 }
 
-function nameOf({ run }: StageContext, target: number): string {
+function markedKey({ run }: StageContext, target: number): string {
   return `marked/${run.round}/${target}`;
 }
 
 async function markPage(context: StageContext, index: number, objects: KubeObject[], marked: Marked): Promise<void> {
-  const target = context.scope.targets[index] as Target;
+  const target = targetOf(context, index);
   const judgements = await judge(context, target, objects);
   const warnings: Promise<void>[] = [];
   const entries = objects.flatMap((object, position) => {
@@ -75,22 +75,6 @@ async function markPage(context: StageContext, index: number, objects: KubeObjec
   });
   marked.listed += objects.length;
   await Promise.all([record(context, entries), ...warnings]);
-}
-
-/** When to warn of an object that is due: `dueAt` itself if the policy gives no warning. */
-export function warningTime({ policy }: Pick<StageContext, "policy">, dueAt: number): number {
-  return dueAt - parseDuration(policy.warnBefore ?? "0");
-}
-
-async function warn(context: StageContext, target: Target, object: KubeObject, dueAt: number): Promise<void> {
-  const { host, policy, ownCluster } = context;
-  const deletes = policy.action !== "report" && !host.reportOnly;
-  if (!deletes || policy.warnBefore === undefined) return;
-  if ((await judgeAt(dueAt, context, target, object))?.is !== "garbage") return;
-  // Events expire within an hour, so the cluster can't tell us whether we have warned.
-  if (!(await host.store.firstTime(`warned/${object.metadata.uid}/${dueAt}`, dueAt - context.now() + 60_000))) return;
-  const message = `Expires at ${new Date(dueAt).toISOString()}, when the kubesweep policy ${policy.name} takes it.`;
-  await postEvent(ownCluster, object, { type: "Warning", reason: "ExpiringSoon", message, key: String(dueAt) });
 }
 
 /** The cache of kinds may be a minute old. A kind that has left the cluster since took its objects with it. */

@@ -2,9 +2,10 @@ import { loadCatalog, qualifiedKind, resourceOf } from "@kubesweep/kube";
 import type { Wanted } from "@kubesweep/policy";
 import type { LiveWanted, RunContext } from "../context.ts";
 import { lostWith } from "../guards/protected-kind.ts";
-import { plural, refText } from "../run/report.ts";
+import { refText } from "../run/report.ts";
 import type { Entry } from "../run/run.ts";
-import { coversNamespace } from "../scope/namespaces.ts";
+import { coversNamespace, searchesClusterScoped } from "../scope/namespaces.ts";
+import { someOf } from "../text.ts";
 
 /** What the plan takes that no restore brings back. */
 export function irreversibleNotes(planned: Entry[]): string[] {
@@ -38,13 +39,11 @@ export async function unseenWantedNotes(
     missed.length > 0 &&
       `${listed(missed)} in the manifest but not found: not applied, or without ${mark} that prune looks for.`,
     clusterScoped.length > 0 &&
-      !(policy.clusterScoped ?? policy.namespaces === undefined) &&
+      !searchesClusterScoped(policy) &&
       `${listed(clusterScoped)} cluster-scoped, and those kinds were not searched. Add --cluster-scoped.`,
   ].filter((note) => note !== false);
 }
 
 function listed(objects: Wanted[]): string {
-  const shown = objects.slice(0, 3).map(refText).join(", ");
-  if (objects.length === 1) return `${shown} is`;
-  return objects.length <= 3 ? `${shown} are` : `${shown} and ${plural(objects.length - 3, "other")} are`;
+  return `${someOf(objects.map(refText), 3)} ${objects.length === 1 ? "is" : "are"}`;
 }

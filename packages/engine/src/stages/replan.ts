@@ -7,6 +7,7 @@ import { lookUp } from "../scope/reads.ts";
 
 // A plan that is approved late is marked and reviewed again, and only what is in both plans goes.
 
+/** Its message is also how an entry that mark did not find again is recognised. */
 const SET_ASIDE = {
   outcome: "kept",
   reason: "changed",
@@ -16,11 +17,14 @@ const SET_ASIDE = {
 /** Before the new round: remembers what was approved, and unplans it until mark finds it once more. */
 export async function setPlanAside(context: StageContext): Promise<void> {
   const { host, task } = context;
-  const planned = (await host.store.entries(task.runId)).filter(({ outcome }) => outcome === "planned");
+  // A delete that failed before a pause is tried again.
+  const planned = (await host.store.entries(task.runId)).filter(
+    ({ outcome }) => outcome === "planned" || outcome === "failed",
+  );
   if (!(await approvedUids(context)))
     await host.store.putData(
       task,
-      nameOf(context),
+      approvedKey(context),
       planned.map(({ uid }) => uid),
     );
   await host.store.putEntries(
@@ -57,9 +61,9 @@ export async function differencesFromApproved(context: StageContext, entries: En
 }
 
 async function approvedUids(context: StageContext): Promise<string[] | undefined> {
-  return (await context.host.store.data<string[]>(context.run.id, [nameOf(context)]))[0];
+  return (await context.host.store.data<string[]>(context.run.id, [approvedKey(context)]))[0];
 }
 
-function nameOf({ run }: StageContext): string {
+function approvedKey({ run }: StageContext): string {
   return `approved/${run.round}`;
 }

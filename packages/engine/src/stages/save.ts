@@ -1,15 +1,14 @@
 import { ApiError, type KubeObject } from "@kubesweep/kube";
 import type { SavedObject } from "../backups/backups.ts";
-import type { Target } from "../context.ts";
+import { targetOf } from "../context.ts";
 import { record, type StageContext } from "../host.ts";
 import type { Entry, Work } from "../run/run.ts";
 import { listTarget, readAgain } from "../scope/reads.ts";
-import { plannedEntries, rejudge, settleEach } from "./batch.ts";
-import { BATCH_SIZE } from "./schedule.ts";
+import { BATCH_SIZE, plannedEntries, rejudge, settleEach } from "./batch.ts";
 
 /** Backs up planned objects of one target. When it ends, each that is still planned is saved at its planned version. */
 export async function save(context: StageContext, work: Extract<Work, { stage: "save" }>): Promise<void> {
-  const target = context.scope.targets[work.target] as Target;
+  const target = targetOf(context, work.target);
   const unsaved = new Map((await plannedEntries(context, work.uids)).map((entry) => [entry.uid, entry]));
 
   async function saveAll(entries: Entry[], read: (entry: Entry) => Promise<KubeObject | undefined>): Promise<void> {

@@ -8,9 +8,8 @@ import { isStale } from "../run/moves.ts";
 import type { Gap } from "../run/report.ts";
 import type { Entry, Work } from "../run/run.ts";
 import { distinctGaps } from "../scope/gaps.ts";
+import { BATCH_SIZE, batches } from "./batch.ts";
 import { markResults } from "./mark.ts";
-
-export const BATCH_SIZE = 100;
 
 /** One list costs about as much as reading a tenth of its objects one by one. */
 const LIST_FROM_SHARE = 0.1;
@@ -66,10 +65,4 @@ async function saveWork(context: StageContext, planned: Entry[]): Promise<Work[]
       byList,
     }));
   });
-}
-
-function batches(entries: Entry[], size = BATCH_SIZE): string[][] {
-  return Array.from({ length: Math.ceil(entries.length / size) }, (_, index) =>
-    entries.slice(index * size, (index + 1) * size).map(({ uid }) => uid),
-  );
 }

@@ -1,10 +1,11 @@
 import { deleteObject } from "@kubesweep/kube";
+import { targetOf } from "../context.ts";
 import { waitsFor } from "../guards/terminating.ts";
 import { record, type StageContext } from "../host.ts";
 import { isBackedUp } from "../rules/index.ts";
 import type { Entry } from "../run/run.ts";
 import { readAgain } from "../scope/reads.ts";
-import { plannedEntries, rejudge, settleEach, targetOf } from "./batch.ts";
+import { plannedEntries, rejudge, settleEach } from "./batch.ts";
 
 const PROPAGATION = { background: "Background", foreground: "Foreground", orphan: "Orphan" } as const;
 const MOST_CONFLICTS = 10;
@@ -28,7 +29,7 @@ export async function sweep(context: StageContext, uids: string[]): Promise<void
 /** The only DELETE of garbage that kubesweep sends: one version, which was judged and saved. */
 async function remove(context: StageContext, planned: Entry): Promise<Entry> {
   const { cluster, policy, host, run, signal } = context;
-  const target = targetOf(context, planned);
+  const target = targetOf(context, planned.target);
   const propagationPolicy = PROPAGATION[policy.cascade ?? "background"];
   let entry = planned;
   for (let conflicts = 0; conflicts < MOST_CONFLICTS; conflicts++) {

@@ -9,7 +9,7 @@ import { resolveKinds } from "../scope/kinds.ts";
 import { resolveOwner } from "../scope/owner.ts";
 import type { Claim } from "./answers.ts";
 
-export interface Subject {
+export interface Explained {
   cluster: Cluster;
   resource: Resource;
   object: KubeObject;
@@ -22,7 +22,7 @@ export interface Subject {
  * The asker's own right to delete doesn't matter, since it is not the asker who would.
  */
 export async function claimOf(
-  subject: Subject,
+  subject: Explained,
   request: Omit<RunRequest, "id">,
 ): Promise<Omit<Claim, "by"> | undefined> {
   const { cluster, resource, object } = subject;

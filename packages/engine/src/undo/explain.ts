@@ -6,13 +6,13 @@ import { requestOf } from "../policy-object.ts";
 import { stopFor } from "../run/errors.ts";
 import { refText } from "../run/report.ts";
 import { catalogWith, kindsMeant, resolveKind } from "../scope/kind-names.ts";
-import { isCollectable } from "../scope/kinds.ts";
+import { requireCollectable } from "../scope/kinds.ts";
 import type { Claim, Explanation, Question } from "./answers.ts";
-import { claimOf, type Subject } from "./claims.ts";
+import { claimOf, type Explained } from "./claims.ts";
 import { objectMatcher } from "./inventory.ts";
 import { findDeletion } from "./past.ts";
 
-export type ClaimFinder = (subject: Subject) => Promise<Claim[]>;
+export type ClaimFinder = (subject: Explained) => Promise<Claim[]>;
 
 /** What can't be looked at becomes a note, and costs the answer nothing else. */
 type OrNote = <T>(what: string, finding: Promise<T[]>) => Promise<T[]>;
@@ -44,9 +44,8 @@ export async function explain(
     return { cluster: cluster.name, object: gone, live: false, claims: [], deletion: found?.deletion, notes };
   }
 
-  if (!isCollectable(resource))
-    throw new InputError(`${resource.kind} can't be listed and deleted, so no run takes it.`);
-  const subject: Subject = { cluster, resource, object, ownNamespace: host.ownNamespace, tenantAccount };
+  requireCollectable(resource);
+  const subject: Explained = { cluster, resource, object, ownNamespace: host.ownNamespace, tenantAccount };
   const orNote: OrNote = (what, finding) =>
     finding.catch((error) => {
       if (!stopFor(error)) throw error;
@@ -73,7 +72,7 @@ export async function explain(
   };
 }
 
-async function policyClaims(subject: Subject, orNote: OrNote): Promise<Claim[]> {
+async function policyClaims(subject: Explained, orNote: OrNote): Promise<Claim[]> {
   const { cluster, object, tenantAccount } = subject;
   const { namespace } = object.metadata;
   const catalog = await loadCatalog(cluster);
@@ -103,13 +102,13 @@ function asked(policy: Omit<Policy, "name">): Parameters<typeof claimOf>[1] {
   return { policy: { name: policy.rule, ...policy }, requestedBy: "explain", requestedAt: Date.now() };
 }
 
-async function commandClaims(subject: Subject, rule: RuleName): Promise<Claim[]> {
+async function commandClaims(subject: Explained, rule: RuleName): Promise<Claim[]> {
   const claim = await claimOf(subject, asked({ rule }));
   return claim ? [{ by: `kubesweep ${rule}`, ...claim }] : [];
 }
 
 /** What would keep it from a run that swept up everything, naming no more than it must to search this kind at all. */
-async function guardsOf(subject: Subject): Promise<NonNullable<Explanation["guard"]>[]> {
+async function guardsOf(subject: Explained): Promise<NonNullable<Explanation["guard"]>[]> {
   const { resource } = subject;
   let claim =
     (await claimOf(subject, asked({ rule: "select" }))) ??

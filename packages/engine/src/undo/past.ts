@@ -1,8 +1,9 @@
 import type { Cluster } from "@kubesweep/kube";
 import type { Host } from "../host.ts";
 import { StopError } from "../run/errors.ts";
-import { type ObjectRef, refText, shellWord } from "../run/report.ts";
+import { type ObjectRef, refText } from "../run/report.ts";
 import type { Run } from "../run/run.ts";
+import { shellWord } from "../text.ts";
 import type { PastDeletion } from "./answers.ts";
 import { type Inventory, takeInventory } from "./inventory.ts";
 

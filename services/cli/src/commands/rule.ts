@@ -1,5 +1,4 @@
-import { isSystemNamespace, parseObjectName } from "@kubesweep/engine";
-import { type Cluster, loadCatalog, resourceOf } from "@kubesweep/kube";
+import { parseObjectName } from "@kubesweep/engine";
 import {
   directiveSchema,
   InputError,
@@ -11,6 +10,7 @@ import {
   validate,
 } from "@kubesweep/policy";
 import { collect, submitting } from "../collect.ts";
+import { defaultNamespaces } from "../default-namespaces.ts";
 import type { RunFlags } from "../flags.ts";
 import { openSession } from "../session.ts";
 
@@ -70,23 +70,6 @@ async function readDirective(path: string): Promise<PolicySpec["directive"]> {
   } catch (error) {
     throw new InputError(`${path}: ${(error as Error).message}`);
   }
-}
-
-/** The context's, or for prune those that the manifest deploys to. */
-async function defaultNamespaces(cluster: Cluster, { rule, wanted = [] }: PolicySpec): Promise<string[]> {
-  const own = cluster.connection.endpoint.namespace;
-  const catalog = wanted.length > 0 ? await loadCatalog(cluster) : undefined;
-  const places = wanted.flatMap((object) => {
-    const resource = catalog && resourceOf(catalog, object);
-    return (resource ? resource.namespaced : object.namespace) ? [object.namespace] : [];
-  });
-  const named = places.filter((namespace) => namespace !== undefined);
-  if (named.length > 0 && named.length === places.length) return [...new Set(named)];
-  // In a policy it would count as named, and lift the guard.
-  if (rule !== "pods" && isSystemNamespace(own, process.env.KUBESWEEP_NAMESPACE) && !named.includes(own)) {
-    throw new InputError(`The context's namespace is ${own}, a system namespace. To collect there, pass -n ${own}.`);
-  }
-  return [...new Set([...named, own])];
 }
 
 /** The user typed flags, not fields. */

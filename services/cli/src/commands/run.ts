@@ -1,5 +1,6 @@
 import { InputError, type Policy, parsePolicy, readDocuments, withSpec } from "@kubesweep/policy";
 import { collect, type Start, submitting } from "../collect.ts";
+import { defaultNamespaces } from "../default-namespaces.ts";
 import type { RunFlags } from "../flags.ts";
 import { openSession, type Session } from "../session.ts";
 
@@ -55,7 +56,8 @@ async function inNamespace(document: Document, { clusters }: Session, flags: Run
     );
   }
   if (document?.kind !== "SweepPolicy" || named) return document;
-  const namespace = given ?? (await clusters?.get(flags.context?.[0]))?.connection.endpoint.namespace;
+  const cluster = await clusters?.get(flags.context?.[0]);
+  const [namespace] = given || !cluster ? [given] : await defaultNamespaces(cluster, {});
   return { ...document, metadata: { ...document.metadata, namespace } };
 }
 

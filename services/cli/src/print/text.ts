@@ -7,7 +7,7 @@ export function plain(text: string): string {
   return text.replace(/[\p{Cc}\u202a-\u202e\u2066-\u2069]+/gu, " ");
 }
 
-export function styled(stream: NodeJS.WriteStream, style: Style | undefined, text: string): string {
+function styled(stream: NodeJS.WriteStream, style: Style | undefined, text: string): string {
   return style && stream.isTTY && stream.hasColors() ? styleText(style, text) : text;
 }
 
