@@ -31,7 +31,7 @@ export { catalogWith } from "./scope/kind-names.ts";
 export { withoutSecrets } from "./secrets.ts";
 export { warningTime } from "./stages/warn.ts";
 export { StoredRuns } from "./stored-runs.ts";
-export { plural, shellWord } from "./text.ts";
+export { jsonLines, plural, shellWord } from "./text.ts";
 export * from "./undo/answers.ts";
 export { claimOf, type Explained } from "./undo/claims.ts";
 export { explain } from "./undo/explain.ts";

@@ -1,3 +1,5 @@
+const ITEMS_PER_PIECE = 250;
+
 export function plural(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }
@@ -11,4 +13,14 @@ export function someOf(names: string[], most = 5): string {
 /** For a command that people paste. RBAC names may hold spaces and worse. */
 export function shellWord(text: string): string {
   return /^[\w./:@=-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
+}
+
+/** A JSON array, an item to a line, in pieces: the objects of a large run would be tens of megabytes as one string. */
+export function* jsonLines(items: unknown[], indent = ""): Generator<string> {
+  yield "[";
+  for (let from = 0; from < items.length; from += ITEMS_PER_PIECE) {
+    const lines = items.slice(from, from + ITEMS_PER_PIECE).map((item) => `\n${indent}  ${JSON.stringify(item)}`);
+    yield (from > 0 ? "," : "") + lines.join(",");
+  }
+  yield items.length > 0 ? `\n${indent}]` : "]";
 }

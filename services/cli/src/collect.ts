@@ -4,9 +4,9 @@ import { confirm } from "./consent.ts";
 import { exitCodeOf, worstOf } from "./exit-codes.ts";
 import type { OutputFlags } from "./flags.ts";
 import { whoAmI } from "./local.ts";
+import { printJson } from "./print/json.ts";
 import { printCaveats, printHeading, printNames, printObjects, printTotals } from "./print/report.ts";
 import { Screen } from "./print/screen.ts";
-import { printJson } from "./print/text.ts";
 import type { Session } from "./session.ts";
 import { interruption } from "./signals.ts";
 

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { type Counts, hasEnded } from "../run/report.ts";
 import { type Entry, RUN_FORMAT, type Run } from "../run/run.ts";
 import { surplusRuns } from "../run/store.ts";
+import { jsonLines } from "../text.ts";
 import { isRunId } from "./folders.ts";
 
 export interface RunRecord {
@@ -30,9 +31,10 @@ export class History {
     const folder = join(this.#folder, run.id);
     this.#beatUntilEnded(run);
     await mkdir(folder, { recursive: true, mode: 0o700 });
-    for (const [name, value] of Object.entries({ entries, run: { run, counts, pid: process.pid } })) {
-      if (!value) continue;
-      await writeFile(join(folder, "draft"), JSON.stringify(value), { mode: 0o600 });
+    const files = { entries: entries && jsonLines(entries), run: JSON.stringify({ run, counts, pid: process.pid }) };
+    for (const [name, content] of Object.entries(files)) {
+      if (!content) continue;
+      await writeFile(join(folder, "draft"), content, { mode: 0o600 });
       await rename(join(folder, "draft"), join(folder, `${name}.json`));
     }
     if (hasEnded(run.state)) await this.#trim(run.policy.name);

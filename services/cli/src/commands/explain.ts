@@ -2,8 +2,9 @@ import { type Claim, type Explanation, parseObjectName, refText } from "@kubeswe
 import { formatDuration } from "@kubesweep/policy";
 import { EXIT } from "../exit-codes.ts";
 import type { OutputFlags, TargetFlags } from "../flags.ts";
+import { printJson } from "../print/json.ts";
 import { printCaveats } from "../print/report.ts";
-import { printJson, printLines } from "../print/text.ts";
+import { printLines } from "../print/text.ts";
 import { onlyContext, openSession } from "../session.ts";
 
 export async function explain(

@@ -2,8 +2,9 @@ import { plural, type Restoration, refText } from "@kubesweep/engine";
 import { confirm } from "../consent.ts";
 import { EXIT } from "../exit-codes.ts";
 import type { RunFlags } from "../flags.ts";
+import { printJson } from "../print/json.ts";
 import { printHeading } from "../print/report.ts";
-import { printJson, printLines, printTable, say } from "../print/text.ts";
+import { printLines, printTable, say } from "../print/text.ts";
 import { onlyContext, openSession } from "../session.ts";
 
 export async function restore(id: string, objects: string[], flags: RunFlags): Promise<void> {

@@ -1,8 +1,9 @@
 import type { Report } from "@kubesweep/engine";
 import { formatDuration } from "@kubesweep/policy";
 import type { OutputFlags, TargetFlags } from "../flags.ts";
+import { printJson } from "../print/json.ts";
 import { printCaveats, printHeading, printNames, printObjects, printTotals } from "../print/report.ts";
-import { printJson, printLines, printTable, say } from "../print/text.ts";
+import { printLines, printTable, say } from "../print/text.ts";
 import { openSession } from "../session.ts";
 
 export async function showRuns(id: string | undefined, flags: TargetFlags & OutputFlags): Promise<void> {

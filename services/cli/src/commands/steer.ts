@@ -2,8 +2,9 @@ import { RemoteRuns } from "@kubesweep/api/client";
 import { follow } from "@kubesweep/engine";
 import { collect } from "../collect.ts";
 import type { OutputFlags } from "../flags.ts";
+import { printJson } from "../print/json.ts";
 import { printNames, printTotals } from "../print/report.ts";
-import { printJson, say } from "../print/text.ts";
+import { say } from "../print/text.ts";
 import { openSession } from "../session.ts";
 
 type Flags = OutputFlags & { remote: string };

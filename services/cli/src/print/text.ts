@@ -16,13 +16,11 @@ export function say(text = "", style?: Style): void {
   process.stderr.write(`${styled(process.stderr, style, text.split("\n").map(plain).join("\n"))}\n`);
 }
 
-export function printJson(value: unknown): void {
-  process.stdout.write(`${JSON.stringify(value, undefined, 2)}\n`);
-}
-
 export function printLines(lines: string[]): void {
   process.stdout.write(lines.map((line) => `${plain(line)}\n`).join(""));
 }
+
+const ROWS_PER_WRITE = 1000;
 
 export interface Row {
   cells: string[];
@@ -42,5 +40,12 @@ export function printTable(stream: NodeJS.WriteStream, headings: string[], rows:
     );
     return `${styled(stream, style, plain(padded.join("  ").trimEnd()))}\n`;
   };
-  stream.write(line({ cells: headings, style: "bold" }) + rows.map(line).join(""));
+  stream.write(line({ cells: headings, style: "bold" }));
+  for (let from = 0; from < rows.length; from += ROWS_PER_WRITE)
+    stream.write(
+      rows
+        .slice(from, from + ROWS_PER_WRITE)
+        .map(line)
+        .join(""),
+    );
 }
