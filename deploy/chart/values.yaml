@@ -79,7 +79,7 @@ podMonitor:
 # The bundled Redis, which is Valkey. It is left out when externalRedis has a url or a urlSecret.
 redis:
   image: valkey/valkey:9.1-alpine
-  # In Mi or Gi, and at least twice worker.backupLimit: runs and queues need the rest.
+  # In Mi or Gi, and at least three times worker.backupLimit: backups can double for a moment, and runs need the rest.
   maxMemory: 768Mi
   storage: 4Gi
   # The cluster's default if empty.

@@ -1,8 +1,8 @@
 {{- if include "kubesweep.bundlesRedis" . }}
 {{- $this := list . "redis" }}
 {{- $maxMemory := include "kubesweep.mebibytes" .Values.redis.maxMemory | atoi }}
-{{- if lt $maxMemory (include "kubesweep.mebibytes" .Values.worker.backupLimit | mul 2) }}
-{{- fail "redis.maxMemory must be at least twice worker.backupLimit. Raise it, and redis.resources with it." }}
+{{- if lt $maxMemory (include "kubesweep.mebibytes" .Values.worker.backupLimit | mul 3) }}
+{{- fail "redis.maxMemory must be at least three times worker.backupLimit. Raise it, and redis.resources with it." }}
 {{- end }}
 apiVersion: apps/v1
 kind: StatefulSet

@@ -117,7 +117,8 @@ test("keeps the config of a workload that was planned but survived", async ({ ru
   const run = await runner.plan({ rule: "prune", selector: "app=shop", wanted: [], allowEmpty: true });
   expect(run.report.counts.planned).toBe(2);
 
-  await namespace.patch("Deployment", "old", { metadata: { labels: { "kubesweep.dev/keep": "true" } } });
+  const metadata = { name: "old", labels: { "kubesweep.dev/keep": "true" } };
+  await namespace.apply({ apiVersion: "apps/v1", kind: "Deployment", metadata }, "someone-else");
 
   expect(await run.approve()).toEqual({ "Deployment/old": "kept: keep-marker", "ConfigMap/config": "kept: in-use" });
 });

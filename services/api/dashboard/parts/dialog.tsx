@@ -24,8 +24,10 @@ export function Dialog({ title, onClose, dismiss = "Back", proceed, children }: 
     // Closing, unlike removal, gives the focus back.
     return () => element?.close();
   }, []);
+  // The event of a dialog that was removed comes later, and must not close the next one.
+  const closed = ({ currentTarget }: { currentTarget: Element }): unknown => currentTarget.isConnected && onClose();
   return (
-    <dialog ref={dialog} aria-label={title} onClose={onClose}>
+    <dialog ref={dialog} aria-label={title} onClose={closed}>
       <div class="stack">
         <h2>{title}</h2>
         {children}
