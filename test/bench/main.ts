@@ -12,14 +12,14 @@ const known = readdirSync(folder).map((file) => file.replace(/\.ts$/, ""));
 const { values, positionals } = parseArgs({
   allowPositionals: true,
   options: {
-    rounds: { type: "string", default: "3" },
+    rounds: { type: "string" },
     scale: { type: "string", default: "1" },
     only: { type: "string" },
     help: { type: "boolean" },
   },
 });
 const settings: Settings = {
-  rounds: Number(values.rounds),
+  rounds: Number(values.rounds ?? 3),
   scale: Number(values.scale),
   only: values.only?.split(","),
 };
@@ -31,10 +31,11 @@ if (values.help || !isValid) {
 }
 
 const machine = `${cpus().length} × ${cpus()[0].model}, ${Math.round(totalmem() / 2 ** 30)} GB, Node ${process.version}`;
-console.log(`${machine}\nRounds: ${settings.rounds} (medians). Scale: ${settings.scale}.`);
+console.log(`${machine}. Scale: ${settings.scale}.`);
 
 for (const name of positionals.length > 0 ? positionals : known) {
-  const { title, run } = await import(new URL(`${name}.ts`, folder).href);
-  console.log(`\n${name}: ${title}\n`);
-  console.log(formatTable(await withBench(settings, run)));
+  const scenario = await import(new URL(`${name}.ts`, folder).href);
+  const rounds = values.rounds ? settings.rounds : (scenario.rounds ?? settings.rounds);
+  console.log(`\n${name}: ${scenario.title} (rounds: ${rounds})\n`);
+  console.log(formatTable(await withBench({ ...settings, rounds }, scenario.run)));
 }

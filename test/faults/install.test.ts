@@ -102,17 +102,18 @@ const test = base.extend<Fixtures>({
 });
 
 for (const major of [20, 24]) {
-  test(`the packed package works on Node ${major}`, { timeout: SLOW_MS }, async ({ install, expectToWork }) => {
-    const isOurs = process.version.startsWith(`v${major}.`);
-    const node = isOurs ? process.execPath : await fromConda("node", [`nodejs=${major}`]);
+  for (const source of ["its tarball", "a git URL"]) {
+    test(`the package works from ${source} on Node ${major}`, { timeout: SLOW_MS }, async ({
+      install,
+      expectToWork,
+    }) => {
+      const isOurs = process.version.startsWith(`v${major}.`);
+      const node = isOurs ? process.execPath : await fromConda("node", [`nodejs=${major}`]);
 
-    await expectToWork(node, await install(node, tarball));
-  });
+      await expectToWork(node, await install(node, source === "a git URL" ? `git+file://${clone}` : tarball));
+    });
+  }
 }
-
-test("the package installs from a git URL", { timeout: SLOW_MS }, async ({ install, expectToWork }) => {
-  await expectToWork(process.execPath, await install(process.execPath, `git+file://${clone}`));
-});
 
 test("a global install from git works with --install-links, and says so", { timeout: SLOW_MS }, async ({ home }) => {
   const args = ["install", "--global", "--prefix", join(home, "global"), ...QUIET, `git+file://${clone}`];

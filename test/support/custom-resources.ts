@@ -39,7 +39,9 @@ export async function installCrds(cluster: Cluster): Promise<void> {
 
 /** Finalizers and all, so that the next service on this cluster finds nothing to act on. */
 export async function removeCustomResources(cluster: Cluster): Promise<void> {
-  for (const kind of ["ClusterSweepPolicy", "SweepPolicy", "ConditionalTTL"]) {
+  const installed = await cluster.names("CustomResourceDefinition");
+  const ours = [...policyCrds(), conditionalTtlCrd()].filter(({ metadata }) => installed.includes(metadata.name));
+  for (const { kind } of ours.map(({ spec }) => spec.names)) {
     for (const { metadata } of await cluster.list(kind)) {
       const client = metadata.namespace ? cluster.in(metadata.namespace) : cluster;
       if (metadata.finalizers)

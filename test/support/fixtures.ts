@@ -6,6 +6,7 @@ import { type Outcome, type Process, type ProcessOptions, start } from "../testb
 import { program } from "../testbed/programs.ts";
 import { type RedisServer, startRedis } from "../testbed/redis.ts";
 import { scratchFolder } from "../testbed/scratch.ts";
+import { removeCustomResources } from "./custom-resources.ts";
 import { homeVariables } from "./home.ts";
 
 export interface CommandOptions extends ProcessOptions {
@@ -60,6 +61,7 @@ export const test = base.extend<Fixtures>({
 
   cluster: async ({ workerCluster }, use) => {
     await use(workerCluster);
+    await removeCustomResources(workerCluster);
     await workerCluster.reset();
   },
   namespace: async ({ cluster }, use) => use(await cluster.createNamespace()),

@@ -5,7 +5,7 @@ import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import { json } from "node:stream/consumers";
 import type { Json } from "../testbed/api.ts";
-import { installCrds, removeCustomResources } from "./custom-resources.ts";
+import { installCrds } from "./custom-resources.ts";
 import { configMap } from "./objects.ts";
 import { test as base } from "./services.ts";
 
@@ -24,14 +24,12 @@ interface Fixtures {
   installRelease(name: string): Promise<void>;
 }
 
-/** For tests of custom resources: the CRDs are installed, and their objects are removed afterwards. */
+/** For tests of custom resources: the CRDs are installed. */
 export const test = base.extend<Fixtures>({
   crds: [
     async ({ cluster }, use) => {
       await installCrds(cluster);
-      await removeCustomResources(cluster);
       await use(undefined);
-      await removeCustomResources(cluster);
     },
     { auto: true },
   ],

@@ -72,7 +72,7 @@ export async function collect(session: Session, starts: Start[], { output }: Out
       ),
     ),
   );
-  if (output === "json") printJson(several ? reports : reports[0]);
+  if (output === "json") await printJson(several ? reports : reports[0]);
   process.exitCode = worstOf(reports.map((report) => exitCodeOf(report, signal.aborted)));
 }
 

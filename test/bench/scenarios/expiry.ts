@@ -6,6 +6,7 @@ import type { Bench } from "../bench.ts";
 import type { Row } from "../table.ts";
 
 export const title = "objects that expire over ten seconds, under a watching policy";
+export const rounds = 1;
 
 const SPREAD_MS = 10_000;
 /** The first expires only when all have been created. */

@@ -15,6 +15,7 @@ import { peakMb } from "../measure.ts";
 import type { Row } from "../table.ts";
 
 export const title = "a watcher with nothing due";
+export const rounds = 1;
 
 const NAMESPACES = 100;
 /** Long enough for the cached discovery to lapse twice. */

@@ -6,6 +6,7 @@ import { againstKubectl } from "../rival.ts";
 import type { Row } from "../table.ts";
 
 export const title = "finding 500 dead or stuck pods among 20,000";
+export const rounds = 1;
 
 const NAMESPACES = 20;
 const SINCE = "2020-01-01T00:00:00Z";

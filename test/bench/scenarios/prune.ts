@@ -6,6 +6,7 @@ import { seedConfigMaps, seedGarbage } from "../seed.ts";
 import type { Row } from "../table.ts";
 
 export const title = "pruning 4,000 of 10,000 ConfigMaps against a manifest of 6,000";
+export const rounds = 1;
 
 const labels = { app: "bench" };
 

@@ -6,6 +6,7 @@ import type { Figures } from "../rounds.ts";
 import type { Row } from "../table.ts";
 
 export const title = "the rules for any kind through every interface, at 10, 10,000 and 100,000 ConfigMaps";
+export const rounds = 1;
 
 const SIZES = [10, 10_000, 100_000];
 

@@ -7,6 +7,7 @@ import { seedConfigMaps } from "../seed.ts";
 import type { Row } from "../table.ts";
 
 export const title = "plans of other shapes through every interface: many namespaces, few matches, pods and leases";
+export const rounds = 1;
 
 export async function run(bench: Bench): Promise<Row[]> {
   const { cluster } = bench;

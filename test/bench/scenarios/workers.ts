@@ -6,6 +6,7 @@ import { type Garbage, seedGarbage } from "../seed.ts";
 import type { Row } from "../table.ts";
 
 export const title = "several workers on one Redis";
+export const rounds = 1;
 
 const ROUND_TRIP_MS = 100;
 /** So that one worker and four take about as long. */

@@ -89,7 +89,7 @@ test("the token and the backup key survive an upgrade and a reinstall", async ({
 
 test.for([
   ["reportonly=true", "reportonly"],
-  ["worker.backupLimit=1Gi", "at least twice worker.backupLimit"],
+  ["worker.backupLimit=1Gi", "at least three times worker.backupLimit"],
   ["keda.minReplicas=0", "minReplicas"],
   ["externalRedis.url=redis.internal", "url"],
   ["externalRedis.url=redis://a,externalRedis.urlSecret=b", "not both"],

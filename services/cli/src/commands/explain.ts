@@ -14,7 +14,7 @@ export async function explain(
   const { kind, name, namespace = flags.namespace } = parseObjectName(object);
   const { runs, again } = await openSession(flags);
   const answer = await runs.explain({ kind, name, namespace, context: onlyContext(flags) });
-  if (flags.output === "json") printJson(answer);
+  if (flags.output === "json") await printJson(answer);
   else printLines(answer.live ? ofLiving(answer) : ofGone(answer, again));
   printCaveats({ notes: answer.notes, gaps: [] });
   if (!answer.live && !answer.deletion) process.exitCode = EXIT.failed;

@@ -22,7 +22,7 @@ export async function restore(id: string, objects: string[], flags: RunFlags): P
   }
 
   const { planned, restored, exists, failed } = result.counts;
-  if (flags.output === "json") printJson(result);
+  if (flags.output === "json") await printJson(result);
   else if (flags.output === "name")
     printLines(result.objects.filter(({ outcome }) => outcome === "restored" || outcome === "planned").map(refText));
   else if (!(asks && planned > 0 && process.stderr.isTTY)) printObjects(process.stdout, result);

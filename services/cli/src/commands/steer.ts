@@ -18,7 +18,7 @@ export async function cancel(id: string, flags: Flags): Promise<void> {
   const { runs, again } = await openSession(flags);
   await follow(runs, id, { signal: AbortSignal.abort() });
   const report = await runs.get(id, flags.output === "table" ? { limit: 0 } : {});
-  if (flags.output === "json") printJson(report);
+  if (flags.output === "json") await printJson(report);
   if (flags.output === "name") printNames(report);
   if (report.state !== "cancelled") say("The run had already ended.");
   printTotals(report, again, true);

@@ -1,8 +1,8 @@
 import { jsonLines } from "@kubesweep/engine";
 
-/** Indented, with each of a report's objects on one line. */
-export function printJson(value: unknown): void {
-  for (const piece of piecesOf(value, "")) process.stdout.write(piece);
+/** Indented, with each of a report's objects on one line. It waits for a pipe, in which pieces would pile up. */
+export async function printJson(value: unknown): Promise<void> {
+  for (const piece of piecesOf(value, "")) await new Promise((written) => process.stdout.write(piece, written));
   process.stdout.write("\n");
 }
 
