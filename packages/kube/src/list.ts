@@ -11,6 +11,8 @@ export interface ListOptions {
   labelSelector?: string;
   fieldSelector?: string;
   metadataOnly?: boolean;
+  /** Smaller pages take longer, and less memory. */
+  pageBytes?: number;
   signal?: AbortSignal;
 }
 
@@ -47,7 +49,7 @@ export async function* listPages(
   resource: Resource,
   options: ListOptions = {},
 ): AsyncGenerator<Page> {
-  const { namespace, labelSelector, fieldSelector, metadataOnly, signal } = options;
+  const { namespace, labelSelector, fieldSelector, metadataOnly, pageBytes = PAGE_BYTES, signal } = options;
   let limit = metadataOnly ? 500 : 50;
   const fetchPage = (token?: string): Promise<Answer<List>> => {
     const query = { labelSelector, fieldSelector, limit, continue: token };
@@ -72,7 +74,7 @@ export async function* listPages(
     }
     const { kind, metadata, items } = answer.value ?? {};
     if (!kind || items === undefined) throw new ApiError(0, "the server's answer was not a list");
-    if (items?.length) limit = Math.min(MOST_PER_PAGE, Math.ceil((PAGE_BYTES * items.length) / answer.bytes));
+    if (items?.length) limit = Math.min(MOST_PER_PAGE, Math.ceil((pageBytes * items.length) / answer.bytes));
     next = metadata?.continue ? fetchPage(metadata.continue) : undefined;
 
     const objects = (items ?? []).filter((item) => restarts === 0 || !seen.has(item.metadata.uid));

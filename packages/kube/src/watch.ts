@@ -23,6 +23,8 @@ interface WatchEvent {
   object: KubeObject & Status & { code?: number };
 }
 
+/** A list sets the peak memory of a process that then idles for weeks. */
+const PAGE_BYTES = 500_000;
 const WATCH_SECONDS = 600;
 /** In request deadlines: 90 s by default. A healthy watch carries a bookmark every minute. */
 const SILENCE = 3;
@@ -71,7 +73,10 @@ function isOutOfHistory(error: unknown): boolean {
 async function relist(cluster: Cluster, resource: Resource, options: ListOptions, observer: Observer): Promise<string> {
   const uids = new Set<string>();
   let version: string | undefined;
-  for await (const { objects, resourceVersion } of listPages(cluster, resource, options)) {
+  for await (const { objects, resourceVersion } of listPages(cluster, resource, {
+    ...options,
+    pageBytes: PAGE_BYTES,
+  })) {
     // The first page's: if the list had to start again, changes since then are still to be seen.
     version ??= resourceVersion;
     if (observer.listed) for (const { metadata } of objects) uids.add(metadata.uid);
