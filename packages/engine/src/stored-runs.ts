@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { InputError, type PolicyInput, parsePolicy } from "@kubesweep/policy";
+import { contextsOf, InputError, type PolicyInput, parsePolicy } from "@kubesweep/policy";
 import { RunStateError } from "./run/errors.ts";
 import { approveRun, newRunId, requireRun, startRun, stopRun } from "./run/machine.ts";
 import { isSettled, type Report } from "./run/report.ts";
@@ -34,7 +34,7 @@ export abstract class StoredRuns implements Runs {
     const policy = await parsePolicy(input);
     if (!policy.action) throw new InputError("The policy needs an action: report, approve or delete.");
     if (policy.suspend) throw new InputError(`The policy ${policy.name} is suspended. Remove suspend to run it.`);
-    const contexts = policy.clusters?.length ? [...new Set(policy.clusters)] : [undefined];
+    const contexts = contextsOf(policy);
     // The key is the id, so it is remembered for exactly as long as its run.
     const runs = contexts.map((context, index) => ({
       id: idempotencyKey === undefined ? newRunId() : digest([idempotencyKey, index]).slice(0, 16),

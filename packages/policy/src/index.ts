@@ -8,7 +8,7 @@ export { type KindName, parseKindName, spellings } from "./kind-name.ts";
 export { LIMITS } from "./limits.ts";
 export { readManifest, type Wanted } from "./manifest.ts";
 export { NODE_LEASE_NAMESPACE } from "./needs.ts";
-export { parsePolicy, withSpec } from "./policy.ts";
+export { contextsOf, parsePolicy, withSpec } from "./policy.ts";
 export { POLICY_KINDS, type PolicyStatus, policyCrds } from "./policy-crds.ts";
 export {
   API_VERSION,

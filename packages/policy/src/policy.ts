@@ -21,6 +21,11 @@ export function withSpec(input: object, fields: Partial<PolicySpec>): PolicyInpu
   return (isDocument(input) ? { ...input, spec: { ...spec, ...fields } } : { ...input, ...fields }) as PolicyInput;
 }
 
+/** The kubeconfig contexts that a policy has a run on, each once. Undefined is the current one. */
+export function contextsOf({ clusters }: Pick<PolicySpec, "clusters">): (string | undefined)[] {
+  return clusters?.length ? [...new Set(clusters)] : [undefined];
+}
+
 function isDocument(input: unknown): boolean {
   const keys = Object.keys(input ?? {}).map((key) => key.toLowerCase());
   return ["apiversion", "metadata", "spec"].some((key) => keys.includes(key));

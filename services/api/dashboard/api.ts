@@ -39,6 +39,4 @@ export function withQuery(path: string, query: Query): string {
   return pairs.length > 0 ? `${path}?${new URLSearchParams(pairs)}` : path;
 }
 
-export function runPath(id: string): string {
-  return `/runs/${encodeURIComponent(id)}`;
-}
+export { runPath } from "../src/run-path.ts";

@@ -16,6 +16,7 @@ import {
 } from "@kubesweep/engine";
 import { InputError, type PolicyInput } from "@kubesweep/policy";
 import { API_ROOT, LARGEST_PAGE } from "./limits.ts";
+import { runPath } from "./run-path.ts";
 import { send } from "./send.ts";
 
 type Query = Record<string, string | number | undefined>;
@@ -159,8 +160,4 @@ export class RemoteRuns implements Runs {
       `${this.#url} answered HTTP ${code}, and not as kubesweep does. Check --remote.`,
     );
   }
-}
-
-function runPath(id: string): string {
-  return `/runs/${encodeURIComponent(id)}`;
 }

@@ -1,6 +1,6 @@
 import { type RunRequest, requestOf } from "@kubesweep/engine";
 import type { Clusters } from "@kubesweep/kube";
-import { InputError } from "@kubesweep/policy";
+import { contextsOf, InputError } from "@kubesweep/policy";
 import type { Agenda } from "@kubesweep/queue";
 import type { Runtime } from "@kubesweep/service";
 import type { Change } from "./follow-kind.ts";
@@ -47,7 +47,7 @@ export class WatchingPolicies {
         return undefined;
       }));
     if (request?.policy.watch && !request.policy.suspend) {
-      const names = request.policy.clusters?.length ? request.policy.clusters : [""];
+      const names = contextsOf(request.policy).map((context) => context ?? "");
       const lanes = names.map((name): Lane => ({ request, name, subscribers: [] }));
       this.#lanes.set(uid, lanes);
       for (const lane of lanes) void this.#resolve(lane);

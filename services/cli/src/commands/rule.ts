@@ -1,5 +1,6 @@
 import { parseObjectName } from "@kubesweep/engine";
 import {
+  contextsOf,
   directiveSchema,
   InputError,
   type PolicySpec,
@@ -32,7 +33,7 @@ export async function runRule(rule: string, flags: RuleFlags): Promise<void> {
   if (needsNamespaces && !session.clusters) {
     throw new InputError("--remote reads no kubeconfig, so there is no default namespace. Pass -n NAMESPACE or -A.");
   }
-  const contexts = flags.context ? [...new Set(flags.context)] : [undefined];
+  const contexts = contextsOf({ clusters: flags.context });
   // A misspelt context stops them all, before any has begun.
   const clusters = await Promise.all(contexts.map((context) => session.clusters?.get(context)));
   const starts = contexts.map((context, index) =>

@@ -1,4 +1,4 @@
-import { InputError, type Policy, parsePolicy, readDocuments, withSpec } from "@kubesweep/policy";
+import { contextsOf, InputError, type Policy, parsePolicy, readDocuments, withSpec } from "@kubesweep/policy";
 import { collect, type Start, submitting } from "../collect.ts";
 import { defaultNamespaces } from "../default-namespaces.ts";
 import type { RunFlags } from "../flags.ts";
@@ -31,11 +31,11 @@ async function startsOf(written: Document, session: Session, flags: RunFlags): P
   if (policy.suspend) throw new InputError(`The policy ${policy.name} is suspended. Remove suspend to run it.`);
   if (flags.context && policy.clusters?.length)
     throw new InputError("It names its own clusters. Remove them, or --context.");
-  const contexts = new Set(flags.context ?? (policy.clusters?.length ? policy.clusters : [undefined]));
-  await Promise.all([...contexts].map((context) => session.clusters?.get(context)));
+  const contexts = contextsOf({ clusters: flags.context ?? policy.clusters });
+  await Promise.all(contexts.map((context) => session.clusters?.get(context)));
   const action = actionOf(policy, flags);
   if (!policy.confinedTo) {
-    return [...contexts].map((context) =>
+    return contexts.map((context) =>
       submitting(session, context, async () =>
         withSpec(document, { action, clusters: context === undefined ? undefined : [context] }),
       ),

@@ -1,6 +1,6 @@
 import { type Host, hasEnded, type RunRequest, requestOf, stopRun } from "@kubesweep/engine";
 import { getObject, type KubeObject, postEvent, type Resource, writeStatus } from "@kubesweep/kube";
-import { InputError, POLICY_KINDS, type PolicyStatus, readyCondition } from "@kubesweep/policy";
+import { contextsOf, InputError, POLICY_KINDS, type PolicyStatus, readyCondition } from "@kubesweep/policy";
 import type { Agenda, Subject } from "@kubesweep/queue";
 import { iso, type Lane, type LastRun, observeActiveRun } from "./active-run.ts";
 import { firstRunTime } from "./cadence.ts";
@@ -67,7 +67,7 @@ export async function reconcilePolicy(host: PolicyHost, subject: Subject): Promi
   const { policy } = request;
   if (!policy.watch) await agenda.forgetParts(subject);
   const parts = await agenda.parts(subject);
-  const names = policy.clusters?.length ? [...new Set(policy.clusters)] : [""];
+  const names = contextsOf(policy).map((context) => context ?? "");
   await agenda.disarmParts(
     subject,
     parts.filter((part) => !names.includes(part.cluster)),
