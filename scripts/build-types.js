@@ -10,9 +10,12 @@ const root = fileURLToPath(new URL("..", import.meta.url));
 const ENTRY = "services/cli/src/library.ts";
 /** Every file that declares a type which the entry mentions. The install test fails if one is missing. */
 const PARTS = [
-  "packages/engine/src/run/report.ts",
-  "packages/engine/src/runs.ts",
-  "packages/engine/src/undo/answers.ts",
+  "packages/graph/src/ref.ts",
+  "packages/plan/src/outcome.ts",
+  "packages/run/src/model/report.ts",
+  "packages/run/src/model/runs.ts",
+  "packages/run/src/model/answers.ts",
+  "packages/policy/src/text.ts",
   "packages/policy/src/input-error.ts",
   "services/cli/src/local-settings.ts",
 ];

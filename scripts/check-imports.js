@@ -1,14 +1,19 @@
-// Refuses an import that points the wrong way, or that its workspace does not declare. Part of `npm run lint`.
+// Refuses an import that points the wrong way, between workspaces or inside one, or that its workspace does not declare.
+// Part of `npm run lint`.
 import { readdirSync, readFileSync } from "node:fs";
 import { builtinModules } from "node:module";
-import { dirname, join, relative } from "node:path";
+import { dirname, join, relative, sep } from "node:path";
 
 /** A workspace may import only those before it. */
 const ORDER = [
   "packages/kube",
   "packages/cel",
   "packages/policy",
-  "packages/engine",
+  "packages/manifest",
+  "packages/graph",
+  "packages/plan",
+  "packages/backup",
+  "packages/run",
   "packages/conditional-ttl",
   "packages/queue",
   "packages/service",
@@ -45,21 +50,43 @@ const unlisted = ["packages", "services"]
   .filter((folder) => !ORDER.includes(folder))
   .map((folder) => `${folder} has no place in the order of scripts/check-imports.js`);
 
-const wrong = ORDER.flatMap((folder) =>
+const imports = ORDER.flatMap((folder) =>
   readdirSync(join(root, folder, "src"), { recursive: true })
     .filter((name) => name.endsWith(".ts") && !name.endsWith(".test.ts"))
     .map((name) => join(folder, "src", name))
     .flatMap((file) =>
-      [
-        ...readFileSync(join(root, file), "utf8").matchAll(/(?:\bfrom |^import |\bimport\()"([@\w.][^"\s]*)"/gm),
-      ].flatMap(([, specifier]) => {
-        const why = objection(folder, file, specifier);
-        return why ? `${file}: "${specifier}" ${why}` : [];
-      }),
+      [...readFileSync(join(root, file), "utf8").matchAll(/(?:\bfrom |^import |\bimport\()"([@\w.][^"\s]*)"/gm)].map(
+        ([, specifier]) => ({ folder, file, specifier }),
+      ),
     ),
 );
 
-for (const problem of [...unlisted, ...wrong]) {
+const wrong = imports.flatMap(({ folder, file, specifier }) => {
+  const why = objection(folder, file, specifier);
+  return why ? `${file}: "${specifier}" ${why}` : [];
+});
+
+/** In each folder, the files and subfolders must not import each other in a circle, not even for types. */
+function circles() {
+  const uses = new Map();
+  for (const { file, specifier } of imports.filter(({ specifier }) => specifier.startsWith("."))) {
+    const [from, to] = [file, join(dirname(file), specifier)].map((path) => path.split(sep));
+    const depth = from.findIndex((part, index) => part !== to[index]) + 1;
+    const [user, used] = [from, to].map((parts) => join(...parts.slice(0, depth)));
+    uses.set(user, (uses.get(user) ?? new Set()).add(used));
+  }
+  const found = [];
+  const done = new Set();
+  function visit(part, path) {
+    if (path.includes(part)) found.push(`${[...path.slice(path.indexOf(part)), part].join(" imports ")}: a circle`);
+    else if (!done.has(part)) for (const used of uses.get(part) ?? []) visit(used, [...path, part]);
+    done.add(part);
+  }
+  for (const part of uses.keys()) visit(part, []);
+  return found;
+}
+
+for (const problem of [...unlisted, ...wrong, ...circles()]) {
   console.error(problem);
   process.exitCode = 1;
 }

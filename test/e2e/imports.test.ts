@@ -11,17 +11,17 @@ test("the lint refuses imports that point the wrong way", async ({ onTestFinishe
   for (const path of ["package.json", "packages", "services"])
     await cp(path, join(copy.path, path), { recursive: true, filter });
   const imports = ["@kubesweep/queue", "bullmq", "../../queue/src/redis.ts", "@kubesweep/kube", "node:fs"];
-  await writeFile(
-    join(copy.path, "packages/engine/src/wrong.ts"),
-    imports.map((name) => `import "${name}";\n`).join(""),
-  );
+  await writeFile(join(copy.path, "packages/run/src/wrong.ts"), imports.map((name) => `import "${name}";\n`).join(""));
+
+  await writeFile(join(copy.path, "packages/run/src/model/upward.ts"), 'import type {} from "../host.ts";\n');
 
   const { code, stderr } = await run(process.execPath, ["scripts/check-imports.js", copy.path]);
 
   expect(code).toBe(1);
   expect(stderr.trim().split("\n")).toEqual([
-    'packages/engine/src/wrong.ts: "@kubesweep/queue" points the wrong way',
-    'packages/engine/src/wrong.ts: "bullmq" is not a dependency of its workspace',
-    'packages/engine/src/wrong.ts: "../../queue/src/redis.ts" leaves its workspace',
+    'packages/run/src/wrong.ts: "@kubesweep/queue" points the wrong way',
+    'packages/run/src/wrong.ts: "bullmq" is not a dependency of its workspace',
+    'packages/run/src/wrong.ts: "../../queue/src/redis.ts" leaves its workspace',
+    expect.stringMatching(/run\/src\/host.ts imports .*run\/src\/model.*: a circle/),
   ]);
 });

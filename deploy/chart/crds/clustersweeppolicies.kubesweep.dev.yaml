@@ -178,6 +178,8 @@ spec:
                       - foreign
                       - contents
                       - stateful
+                      - declared
+                      - volumes
                 cascade:
                   description: What becomes of a deleted object's dependents. Default background.
                   type: string
@@ -245,20 +247,20 @@ spec:
                     self.rule != 'select' || has(self.selector) || has(self.owner) || (has(self.kinds) &&
                     (has(self.where) || has(self.olderThan)))
                   message: select needs a selector, an owner, or kinds together with where or olderThan
-                - rule: self.rule != 'unused' || has(self.selector)
-                  message: unused needs a selector
-                - rule: self.rule != 'unused' || !(has(self.watch) && self.watch)
-                  message: unused can't be watched; set every
                 - rule: "!has(self.stuckFor) || self.rule == 'pods'"
                   message: stuckFor belongs to the rule pods
-                - rule: "!has(self.defaultTtl) || self.rule == 'expired'"
-                  message: defaultTtl belongs to the rule expired
-                - rule: "!has(self.warnBefore) || self.rule == 'expired'"
-                  message: warnBefore belongs to the rule expired
                 - rule: >-
                     !has(self.defaultTtl) || has(self.selector) || has(self.owner) || (has(self.kinds) &&
                     (has(self.namespaces) || has(self.where) || has(self.olderThan)))
                   message: defaultTtl needs a selector, an owner, or kinds together with namespaces, where or olderThan
+                - rule: "!has(self.defaultTtl) || self.rule == 'expired'"
+                  message: defaultTtl belongs to the rule expired
+                - rule: "!has(self.warnBefore) || self.rule == 'expired'"
+                  message: warnBefore belongs to the rule expired
+                - rule: self.rule != 'unused' || has(self.selector)
+                  message: unused needs a selector
+                - rule: self.rule != 'unused' || !(has(self.watch) && self.watch)
+                  message: unused can't be watched; set every
             status:
               type: object
               properties:
@@ -324,6 +326,9 @@ spec:
                         gone:
                           type: integer
                           description: Already gone when their turn came.
+                        cascaded:
+                          description: That go with a deleted object.
+                          type: integer
                         kept:
                           type: integer
                           description: Kept by a guard, or for a TTL that does not parse.
@@ -416,6 +421,9 @@ spec:
                               gone:
                                 type: integer
                                 description: Already gone when their turn came.
+                              cascaded:
+                                description: That go with a deleted object.
+                                type: integer
                               kept:
                                 type: integer
                                 description: Kept by a guard, or for a TTL that does not parse.
@@ -450,6 +458,21 @@ spec:
                       notBefore:
                         description: Spaces the runs of a watch by what they cost.
                         type: string
+                      blockedKinds:
+                        description: Kinds with garbage that another object keeps. Each run of a watch looks at them too.
+                        type: array
+                        items:
+                          type: object
+                          properties:
+                            group:
+                              type: string
+                              description: The API group.
+                            kind:
+                              type: string
+                              description: The kind.
+                          required:
+                            - group
+                            - kind
                       recentDeletes:
                         description: What counts against a watching policy's maxDeletes.
                         type: array

@@ -155,6 +155,8 @@ spec:
                       - foreign
                       - contents
                       - stateful
+                      - declared
+                      - volumes
                 cascade:
                   description: What becomes of a deleted object's dependents. Default background.
                   type: string
@@ -214,21 +216,21 @@ spec:
                     self.rule != 'select' || has(self.selector) || has(self.owner) || (has(self.kinds) &&
                     (has(self.where) || has(self.olderThan)))
                   message: select needs a selector, an owner, or kinds together with where or olderThan
-                - rule: self.rule != 'unused' || has(self.selector)
-                  message: unused needs a selector
-                - rule: self.rule != 'unused' || !(has(self.watch) && self.watch)
-                  message: unused can't be watched; set every
                 - rule: "!has(self.stuckFor) || self.rule == 'pods'"
                   message: stuckFor belongs to the rule pods
+                - rule: "!has(self.defaultTtl) || has(self.selector) || has(self.owner) || has(self.kinds)"
+                  message: defaultTtl needs a selector, an owner or kinds
                 - rule: "!has(self.defaultTtl) || self.rule == 'expired'"
                   message: defaultTtl belongs to the rule expired
                 - rule: "!has(self.warnBefore) || self.rule == 'expired'"
                   message: warnBefore belongs to the rule expired
-                - rule: "!has(self.defaultTtl) || has(self.selector) || has(self.owner) || has(self.kinds)"
-                  message: defaultTtl needs a selector, an owner or kinds
+                - rule: self.rule != 'unused' || has(self.selector)
+                  message: unused needs a selector
+                - rule: self.rule != 'unused' || !(has(self.watch) && self.watch)
+                  message: unused can't be watched; set every
                 - rule: >-
-                    !(has(self.watch) && self.watch) || self.rule == 'pods' || (has(self.kinds) && self.kinds.all(kind,
-                    !kind.contains('*')))
+                    !(has(self.watch) && self.watch) || self.rule in ['pods', 'unused'] || (has(self.kinds) &&
+                    self.kinds.all(kind, !kind.contains('*')))
                   message: a SweepPolicy with watch must name its kinds, without patterns
             status:
               type: object
@@ -295,6 +297,9 @@ spec:
                         gone:
                           type: integer
                           description: Already gone when their turn came.
+                        cascaded:
+                          description: That go with a deleted object.
+                          type: integer
                         kept:
                           type: integer
                           description: Kept by a guard, or for a TTL that does not parse.
@@ -387,6 +392,9 @@ spec:
                               gone:
                                 type: integer
                                 description: Already gone when their turn came.
+                              cascaded:
+                                description: That go with a deleted object.
+                                type: integer
                               kept:
                                 type: integer
                                 description: Kept by a guard, or for a TTL that does not parse.
@@ -421,6 +429,21 @@ spec:
                       notBefore:
                         description: Spaces the runs of a watch by what they cost.
                         type: string
+                      blockedKinds:
+                        description: Kinds with garbage that another object keeps. Each run of a watch looks at them too.
+                        type: array
+                        items:
+                          type: object
+                          properties:
+                            group:
+                              type: string
+                              description: The API group.
+                            kind:
+                              type: string
+                              description: The kind.
+                          required:
+                            - group
+                            - kind
                       recentDeletes:
                         description: What counts against a watching policy's maxDeletes.
                         type: array

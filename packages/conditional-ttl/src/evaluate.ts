@@ -1,10 +1,11 @@
 import { setImmediate as yieldTurn } from "node:timers/promises";
 import { CelError, compile, type Expression, Withheld } from "@kubesweep/cel";
-import { markerOn, withoutSecrets } from "@kubesweep/engine";
+import { activeMarker, markersIn } from "@kubesweep/graph";
+import { withoutSecrets } from "@kubesweep/plan";
 import { type Condition, InputError, timestamp, validate } from "@kubesweep/policy";
 import { sinkRefusal } from "./cloud-event.ts";
+import { backoff, expiryOf, type LookAgain, type ReconcileHost, retryPeriod, tenantCluster } from "./host.ts";
 import { type ConditionalTtl, type RecordedTarget, specSchema } from "./schema.ts";
-import { backoff, expiryOf, type LookAgain, retryPeriod, type Surroundings, tenantCluster } from "./surroundings.ts";
 import { recordTargets, resolveTargets } from "./targets.ts";
 
 export interface Evaluation extends Pick<Condition, "status" | "reason" | "message"> {
@@ -16,8 +17,8 @@ export interface Evaluation extends Pick<Condition, "status" | "reason" | "messa
 const WHILE_PAUSED_MS = 5000;
 
 /** Whether a ConditionalTTL's time has come, and if not, what it waits for. It only reads. */
-export async function evaluate(surroundings: Surroundings, cttl: ConditionalTtl): Promise<Evaluation> {
-  const { cluster, allowedSinks } = surroundings;
+export async function evaluate(host: ReconcileHost, cttl: ConditionalTtl): Promise<Evaluation> {
+  const { cluster, allowedSinks } = host;
   const compiled = compileSpec(cttl);
   if (!Array.isArray(compiled)) return compiled;
 
@@ -36,11 +37,7 @@ export async function evaluate(surroundings: Surroundings, cttl: ConditionalTtl)
 
   let targets: RecordedTarget[];
   try {
-    const resolved = await resolveTargets(
-      tenantCluster(surroundings, cttl),
-      cttl.metadata.namespace,
-      cttl.spec.targets ?? [],
-    );
+    const resolved = await resolveTargets(tenantCluster(host, cttl), cttl.metadata.namespace, cttl.spec.targets ?? []);
     const included = resolved
       .filter(({ spec }) => spec.includeWhenEvaluating)
       .map(({ spec, state }) => [spec.name, state((object) => withoutSecrets(object, (what) => new Withheld(what)))]);
@@ -64,11 +61,11 @@ export async function evaluate(surroundings: Surroundings, cttl: ConditionalTtl)
     message: `The conditions hold, but ${why}.`,
     lookAgain: wait,
   });
-  const marker = markerOn(cttl.metadata, cluster.now());
+  const marker = activeMarker(markersIn(cttl.metadata), cluster.now());
   if (marker) return waiting("Kept", `this ConditionalTTL is ${marker.message}`);
-  const brake = await surroundings.brake();
-  if (brake === "paused") return waiting("Paused", "kubesweep is paused", WHILE_PAUSED_MS);
-  if (brake) return waiting("ReportOnly", "kubesweep runs with --report-only");
+  const halt = await host.halt();
+  if (halt === "paused") return waiting("Paused", "kubesweep is paused", WHILE_PAUSED_MS);
+  if (halt) return waiting("ReportOnly", "kubesweep runs with --report-only");
   return { status: "True", reason: "Terminating", message: "The conditions hold.", targets };
 }
 

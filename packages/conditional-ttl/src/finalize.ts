@@ -1,20 +1,18 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { grantAdvice } from "@kubesweep/engine";
-import { type EventDetails, getObject, hasCode, NAMESPACES, patchObject, postEvent } from "@kubesweep/kube";
+import { getObject, hasCode, NAMESPACES, patchObject } from "@kubesweep/kube";
 import { deliver, sinkRefusal } from "./cloud-event.ts";
-import { uninstall } from "./helm.ts";
+import { LONGEST_BACKOFF_MS, type LookAgain, type ReconcileHost, report, stepBackoff } from "./host.ts";
+import { uninstallRelease } from "./release-step.ts";
 import { CONDITIONAL_TTLS, type ConditionalTtl } from "./schema.ts";
 import { BUSY, slots } from "./slots.ts";
-import { LONGEST_BACKOFF_MS, type LookAgain, type Surroundings, stepBackoff, tenantCluster } from "./surroundings.ts";
 import { deleteTargets } from "./target-step.ts";
 
 /** Undefined when it is done. Each may run again after a crash. */
-type Step = (surroundings: Surroundings, cttl: ConditionalTtl) => Promise<LookAgain>;
+type Step = (host: ReconcileHost, cttl: ConditionalTtl) => Promise<LookAgain>;
 
 const EVENT_FINALIZER = "cleaner.vtex.io/cloud-event-finalizer";
 
-/** Helm and sinks can hang for long, and must leave the worker room for every other policy and ConditionalTTL. */
-const helmSlots = slots(8);
+/** Sinks can hang for long, and must leave the worker room for every other policy and ConditionalTTL. */
 const sinkSlots = slots(16);
 
 const STEPS: Record<string, Step> = {
@@ -26,33 +24,33 @@ const STEPS: Record<string, Step> = {
 export const FINALIZERS = Object.keys(STEPS);
 
 const LAST_TRIES = 3;
-const WHILE_BRAKED_MS = 5000;
+const WHILE_HALTED_MS = 5000;
 
 /** Takes a deleted ConditionalTTL through its steps, in order, and removes each finalizer when its step is done. */
-export async function finalize(surroundings: Surroundings, deleted: ConditionalTtl): Promise<LookAgain> {
+export async function finalize(host: ReconcileHost, deleted: ConditionalTtl): Promise<LookAgain> {
   // Deleted by hand, with finalizers pasted in or left by an evaluation that no longer holds.
   if (!deleted.status?.evaluationTime) {
-    await setFinalizers(surroundings, deleted, []);
+    await setFinalizers(host, deleted, []);
     return undefined;
   }
   let cttl = deleted;
   const pending = FINALIZERS.filter((finalizer) => deleted.metadata.finalizers?.includes(finalizer));
   for (const [index, finalizer] of pending.entries()) {
-    if (await isNamespaceTerminating(surroundings, cttl)) {
-      if (finalizer === EVENT_FINALIZER) await announceBriefly(surroundings, cttl);
+    if (await isNamespaceTerminating(host, cttl)) {
+      if (finalizer === EVENT_FINALIZER) await announceBriefly(host, cttl);
     } else {
-      const wait = (await surroundings.brake()) ? WHILE_BRAKED_MS : await STEPS[finalizer]?.(surroundings, cttl);
+      const wait = (await host.halt()) ? WHILE_HALTED_MS : await STEPS[finalizer]?.(host, cttl);
       // No event tells of its Namespace being deleted, which would then wait as long.
       if (wait !== undefined) return Math.min(wait, LONGEST_BACKOFF_MS);
     }
-    cttl = await setFinalizers(surroundings, cttl, pending.slice(index + 1));
+    cttl = await setFinalizers(host, cttl, pending.slice(index + 1));
   }
   return undefined;
 }
 
 /** Leaves exactly `ours` of our finalizers on this version of it, and those of others as they are. */
 export async function setFinalizers(
-  { cluster }: Surroundings,
+  { cluster }: ReconcileHost,
   cttl: ConditionalTtl,
   ours: string[],
 ): Promise<ConditionalTtl> {
@@ -65,7 +63,7 @@ export async function setFinalizers(
 }
 
 /** Then everything in it goes anyway, the tenant's rights included, and it must not wait for us. */
-async function isNamespaceTerminating({ cluster }: Surroundings, { metadata }: ConditionalTtl): Promise<boolean> {
+async function isNamespaceTerminating({ cluster }: ReconcileHost, { metadata }: ConditionalTtl): Promise<boolean> {
   const namespace = await getObject(
     cluster,
     NAMESPACES,
@@ -77,44 +75,21 @@ async function isNamespaceTerminating({ cluster }: Surroundings, { metadata }: C
   return namespace?.metadata.deletionTimestamp !== undefined;
 }
 
-async function uninstallRelease(surroundings: Surroundings, cttl: ConditionalTtl): Promise<LookAgain> {
-  const { release, delete: wanted } = cttl.spec.helm ?? {};
-  if (!release || !wanted) return undefined;
-  const tenant = tenantCluster(surroundings, cttl);
-  const outcome = await helmSlots(() => uninstall(tenant, cttl.metadata.namespace ?? "", release));
-  if (outcome === BUSY) return stepBackoff(surroundings, cttl);
-  if (!("message" in outcome)) {
-    const message =
-      outcome.result === "absent" ? `The release ${release} was already gone.` : `Uninstalled the release ${release}.`;
-    return report(surroundings, cttl, { type: "Normal", reason: "HelmReleaseUninstalled", message });
-  }
-  const reason = outcome.result === "setup-failed" ? "HelmSetupFailed" : "HelmUninstallFailed";
-  const advice = outcome.message.includes("forbidden") ? grantAdvice(tenant) : "";
-  return report(surroundings, cttl, { type: "Warning", reason, message: outcome.message + advice });
-}
-
-async function announce(surroundings: Surroundings, cttl: ConditionalTtl): Promise<LookAgain> {
+async function announce(host: ReconcileHost, cttl: ConditionalTtl): Promise<LookAgain> {
   const sink = cttl.spec.cloudEventSink;
   if (!sink) return undefined;
   // Checked again: the spec can be edited after the evaluation.
-  const failure = sinkRefusal(sink, surroundings.allowedSinks) ?? (await sinkSlots(() => deliver(sink, cttl)));
-  if (failure === BUSY) return stepBackoff(surroundings, cttl);
+  const failure = sinkRefusal(sink, host.allowedSinks) ?? (await sinkSlots(() => deliver(sink, cttl)));
+  if (failure === BUSY) return stepBackoff(host, cttl);
   return failure
-    ? report(surroundings, cttl, { type: "Warning", reason: "EventDeliveryFailed", message: failure })
-    : report(surroundings, cttl, {
+    ? report(host, cttl, { type: "Warning", reason: "EventDeliveryFailed", message: failure })
+    : report(host, cttl, {
         type: "Normal",
         reason: "EventDelivered",
         message: `Delivered to ${new URL(sink).origin}.`,
       });
 }
 
-async function announceBriefly(surroundings: Surroundings, cttl: ConditionalTtl): Promise<void> {
-  for (let tries = 1; (await announce(surroundings, cttl)) !== undefined && tries < LAST_TRIES; tries++)
-    await sleep(500);
-}
-
-/** Posts a step's Event, once for each thing that it says. A warning means that the step is to be tried again. */
-async function report(surroundings: Surroundings, cttl: ConditionalTtl, event: EventDetails): Promise<LookAgain> {
-  await postEvent(surroundings.cluster, cttl, { ...event, key: event.message });
-  return event.type === "Warning" ? stepBackoff(surroundings, cttl) : undefined;
+async function announceBriefly(host: ReconcileHost, cttl: ConditionalTtl): Promise<void> {
+  for (let tries = 1; (await announce(host, cttl)) !== undefined && tries < LAST_TRIES; tries++) await sleep(500);
 }

@@ -1,21 +1,25 @@
 import { deleteObject, getObject, type ObjectName, postEvent, writeStatus } from "@kubesweep/kube";
 import { readyCondition, timestamp } from "@kubesweep/policy";
+import { recordAsDeleted } from "@kubesweep/run";
 import { evaluate } from "./evaluate.ts";
 import { FINALIZERS, finalize, setFinalizers } from "./finalize.ts";
+import type { LookAgain, ReconcileHost } from "./host.ts";
+import { clearOwnDelete } from "./own-delete.ts";
 import { CONDITIONAL_TTLS, type ConditionalTtl } from "./schema.ts";
-import type { LookAgain, Surroundings } from "./surroundings.ts";
 
 /**
  * Takes a ConditionalTTL one step on, from what the cluster says now. Every write is conditional on the version that
  * was read, so a 409 means: call again.
  */
-export async function reconcileConditionalTtl(surroundings: Surroundings, name: ObjectName): Promise<LookAgain> {
-  const { cluster } = surroundings;
+export async function reconcileConditionalTtl(host: ReconcileHost, name: ObjectName): Promise<LookAgain> {
+  const { cluster } = host;
   let cttl = (await getObject(cluster, CONDITIONAL_TTLS, name)) as ConditionalTtl | undefined;
   if (!cttl) return undefined;
-  if (cttl.metadata.deletionTimestamp) return finalize(surroundings, cttl);
+  if (cttl.metadata.deletionTimestamp) return finalize(host, cttl);
 
-  const { lookAgain, targets, ...ready } = await evaluate(surroundings, cttl);
+  const evaluation = await evaluate(host, cttl);
+  const { waiting, saved } = evaluation.targets ? await clearOwnDelete(host, cttl) : {};
+  const { lookAgain, targets, ...ready } = waiting ?? evaluation;
   const before = cttl.status?.conditions;
   const condition = readyCondition(before, { ...ready, observedGeneration: cttl.metadata.generation }, cluster.now());
   // With no targets, this also withdraws an evaluation that a crash kept from being acted on.
@@ -32,7 +36,8 @@ export async function reconcileConditionalTtl(surroundings: Surroundings, name: 
   if (!targets) return lookAgain;
 
   // Only now, so that deleting one by hand touches nothing else.
-  cttl = await setFinalizers(surroundings, cttl, FINALIZERS);
-  await deleteObject(cluster, CONDITIONAL_TTLS, cttl.metadata, { propagationPolicy: "Background" });
+  cttl = await setFinalizers(host, cttl, FINALIZERS);
+  const { result } = await deleteObject(cluster, CONDITIONAL_TTLS, cttl.metadata, { propagationPolicy: "Background" });
+  if (saved && result === "deleted") await recordAsDeleted(host.store, saved);
   return 0;
 }

@@ -1,4 +1,4 @@
-import { grantAdvice, withoutSecrets } from "@kubesweep/engine";
+import { grantAdvice } from "@kubesweep/graph";
 import {
   ApiError,
   type Cluster,
@@ -9,6 +9,7 @@ import {
   listAll,
   type ServedResource,
 } from "@kubesweep/kube";
+import { withoutSecrets } from "@kubesweep/plan";
 import { InputError, matchesSelector, parseSelector, selectorText } from "@kubesweep/policy";
 import type { RecordedTarget, TargetSpec } from "./schema.ts";
 

@@ -11,6 +11,8 @@ export interface ApiRequest {
   contentType?: string;
   body?: unknown;
   signal?: AbortSignal;
+  /** Asked just before the first attempt. A no is a NotSentError. */
+  maySend?: () => boolean;
 }
 
 export interface ClusterOptions extends KubeconfigOptions, ConnectionOptions {
@@ -59,7 +61,7 @@ export class Cluster {
   }
 
   request<T>(request: ApiRequest): Promise<Answer<T>> {
-    return requestJson<T>(this.connection, this.toWire(request));
+    return requestJson<T>(this.connection, this.toWire(request), request.maySend);
   }
 
   toWire({ method = "GET", path, accept, contentType, body, signal }: ApiRequest): WireRequest {

@@ -14,6 +14,8 @@ export interface Catalog {
   resources: ServedResource[];
   /** Groups with a version whose kinds are unknown, because its server does not answer. */
   brokenGroups: string[];
+  /** When it was asked for, on this process's clock. */
+  askedAt: number;
 }
 
 interface GroupDiscoveryList {
@@ -42,14 +44,18 @@ const AGGREGATED = ["v2", "v2beta1"]
 /** They hold nothing deletable, and are often down. */
 const METRICS_GROUP = /(^|\.)metrics\.k8s\.io$/;
 
-/** What the cluster serves. Cached for a minute, unless a group is broken or `fresh` is set. */
-export function loadCatalog(cluster: Cluster, { fresh = false }: { fresh?: boolean } = {}): Promise<Catalog> {
+/** What the cluster serves. Cached for a minute, unless a group is broken, `fresh` is set or it predates `notBefore`. */
+export async function loadCatalog(
+  cluster: Cluster,
+  { fresh = false, notBefore = 0 }: { fresh?: boolean; notBefore?: number } = {},
+): Promise<Catalog> {
   if (fresh) forgetCatalog(cluster);
-  return cluster.cached(
+  const catalog = await cluster.cached(
     "catalog",
     () => fetchCatalog(cluster),
-    (catalog) => catalog.brokenGroups.length === 0,
+    ({ brokenGroups }) => brokenGroups.length === 0,
   );
+  return fresh || catalog.askedAt >= notBefore ? catalog : loadCatalog(cluster, { fresh: true });
 }
 
 export function forgetCatalog(cluster: Cluster): void {
@@ -70,6 +76,7 @@ export async function findResource(
 }
 
 async function fetchCatalog(cluster: Cluster): Promise<Catalog> {
+  const askedAt = Date.now();
   const answers = await Promise.all(
     ["/api", "/apis"].map((path) => cluster.request<GroupDiscoveryList>({ path, accept: AGGREGATED })),
   );
@@ -91,7 +98,7 @@ async function fetchCatalog(cluster: Cluster): Promise<Catalog> {
       }
     }
   }
-  return { resources: [...resources.values()], brokenGroups: [...brokenGroups] };
+  return { resources: [...resources.values()], brokenGroups: [...brokenGroups], askedAt };
 }
 
 function describe(group: string, version: string, found: ResourceDiscovery): ServedResource {

@@ -11,6 +11,9 @@ export class ClusterError extends Error {
   }
 }
 
+/** A request was called off before it was first sent. */
+export class NotSentError extends Error {}
+
 export interface Status {
   kind?: string;
   reason?: string;

@@ -1,7 +1,7 @@
 import { createHash, randomUUID } from "node:crypto";
 import type { Cluster } from "./cluster.ts";
 import { hasCode } from "./errors.ts";
-import type { KubeObject } from "./object.ts";
+import type { KubeObject, ObjectName } from "./object.ts";
 import { EVENTS } from "./resources.ts";
 import { createObject } from "./verbs.ts";
 
@@ -14,7 +14,11 @@ export interface EventDetails {
 }
 
 /** Returns whether the Event is now there. It never throws: an Event that can't be written blocks nothing. */
-export async function postEvent(cluster: Cluster, about: KubeObject, details: EventDetails): Promise<boolean> {
+export async function postEvent(
+  cluster: Cluster,
+  about: Pick<KubeObject, "apiVersion" | "kind"> & { metadata: ObjectName & { uid: string } },
+  details: EventDetails,
+): Promise<boolean> {
   const { type, reason, message, key = randomUUID() } = details;
   const { name, namespace, uid } = about.metadata;
   const now = new Date(cluster.now()).toISOString().replace(/\.\d+/, "");

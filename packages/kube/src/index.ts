@@ -8,10 +8,10 @@ export {
   resourceOf,
   type ServedResource,
 } from "./discovery.ts";
-export { ApiError, ClusterError, hasCode, KubeconfigError, provesAbsent } from "./errors.ts";
+export { ApiError, ClusterError, hasCode, KubeconfigError, NotSentError, provesAbsent } from "./errors.ts";
 export { type EventDetails, postEvent } from "./events.ts";
 export { exportKubeconfig } from "./export-kubeconfig.ts";
-export { listAll, listPages } from "./list.ts";
+export { isEmpty, listAll, listPages } from "./list.ts";
 export * from "./object.ts";
 export { nameSelector } from "./path.ts";
 export { forgetGrants, type Grant, grantFor } from "./permissions.ts";

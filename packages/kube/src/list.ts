@@ -83,6 +83,13 @@ export async function* listPages(
   }
 }
 
+/** Whether a kind has no object in any namespace. */
+export async function isEmpty(cluster: Cluster, resource: Resource, signal?: AbortSignal): Promise<boolean> {
+  const path = withQuery(collectionPath(resource), { limit: 1 });
+  const { kind, metadata, items } = (await cluster.request<List>({ path, accept: METADATA_LIST, signal })).value ?? {};
+  return Boolean(kind) && items !== undefined && !items?.length && !metadata?.continue;
+}
+
 /** For lists that are known to be small. */
 export async function listAll(cluster: Cluster, resource: Resource, options?: ListOptions): Promise<KubeObject[]> {
   const all: KubeObject[] = [];

@@ -15,6 +15,7 @@ export interface ManagedFields {
 
 export interface Metadata {
   name: string;
+  generateName?: string;
   namespace?: string;
   uid: string;
   resourceVersion: string;
@@ -71,6 +72,10 @@ export function qualifiedKind({ group, kind }: GroupKind): string {
 
 export function sameKind(a: GroupKind, b: { group?: string; kind: string }): boolean {
   return a.kind === b.kind && a.group === (b.group ?? "");
+}
+
+export function distinctKinds(kinds: GroupKind[]): GroupKind[] {
+  return [...new Map(kinds.map(({ group, kind }) => [qualifiedKind({ group, kind }), { group, kind }])).values()];
 }
 
 export function controllerOf(object: KubeObject): OwnerReference | undefined {

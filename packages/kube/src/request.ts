@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
 import { gunzip } from "node:zlib";
 import type { Connection } from "./connection.ts";
-import { ApiError, apiErrorFrom, ClusterError } from "./errors.ts";
+import { ApiError, apiErrorFrom, ClusterError, NotSentError } from "./errors.ts";
 import { DeadlineError, type WireRequest, type WireResponse } from "./wire.ts";
 
 export interface Answer<T> {
@@ -23,17 +23,21 @@ const NEVER_CONNECTED =
  * fault, and an ApiError when only this request is. An abort stops a read at once, but a write only between attempts,
  * so that the caller learns what became of it.
  */
-export async function requestJson<T>(connection: Connection, request: WireRequest): Promise<Answer<T>> {
+export async function requestJson<T>(
+  connection: Connection,
+  request: WireRequest,
+  maySend?: () => boolean,
+): Promise<Answer<T>> {
   const { signal } = request;
   const wire = request.method === "GET" ? request : { ...request, signal: undefined };
   const startedAt = performance.now();
   let failures = 0;
   let refreshed = false;
-  for (;;) {
+  for (let isFirst = true; ; isFirst = false) {
     let response: WireResponse | undefined;
     let error: unknown;
     try {
-      response = await connection.throttle.run(() => connection.send(wire), signal);
+      response = await connection.throttle.run(() => connection.send(wire), signal, isFirst ? maySend : undefined);
       if (response.code < 300) {
         connection.throttle.speedUp();
         return await decode<T>(response);
@@ -41,7 +45,7 @@ export async function requestJson<T>(connection: Connection, request: WireReques
       error = apiErrorFrom(response.code, response.body.toString());
     } catch (thrown) {
       signal?.throwIfAborted();
-      if (thrown instanceof ClusterError) throw thrown;
+      if (thrown instanceof ClusterError || thrown instanceof NotSentError) throw thrown;
       error = thrown;
     }
 

@@ -7,6 +7,4 @@ function core(kind: string, plural: string, namespaced: boolean): Resource {
 export const CONFIG_MAPS = core("ConfigMap", "configmaps", true);
 export const EVENTS = core("Event", "events", true);
 export const NAMESPACES = core("Namespace", "namespaces", false);
-export const NODES = core("Node", "nodes", false);
-export const PODS = core("Pod", "pods", true);
-export const SERVICES = core("Service", "services", true);
+export const SECRETS = core("Secret", "secrets", true);

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { NotSentError } from "./errors.ts";
 
 /** Reserves the next turn to send a request, and returns the milliseconds until it. */
 export type Budget = () => number | Promise<number>;
@@ -35,14 +36,15 @@ export class Throttle {
     this.#budget = budget;
   }
 
-  /** `send` is never called once `signal` has aborted. */
-  async run<T>(send: () => Promise<T>, signal?: AbortSignal): Promise<T> {
+  /** `send` is never called once `signal` has aborted. `maySend` is asked when its turn comes, before it spends budget. */
+  async run<T>(send: () => Promise<T>, signal?: AbortSignal, maySend?: () => boolean): Promise<T> {
     await new Promise<void>((admit) => {
       this.#waiting.push(admit);
       this.#admit();
     });
     try {
       signal?.throwIfAborted();
+      if (maySend?.() === false) throw new NotSentError();
       const wait = this.#budget ? await this.#budget() : 0;
       if (wait >= 1) await sleep(wait, undefined, { signal });
       signal?.throwIfAborted();

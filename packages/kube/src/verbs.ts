@@ -28,6 +28,7 @@ export async function getObject(
 export interface DeleteOptions {
   propagationPolicy: "Background" | "Foreground" | "Orphan";
   gracePeriodSeconds?: number;
+  maySend?: () => boolean;
   signal?: AbortSignal;
 }
 
@@ -38,7 +39,7 @@ export async function deleteObject(
   cluster: Cluster,
   resource: Resource,
   object: ObjectName & { uid: string; resourceVersion: string },
-  { signal, ...options }: DeleteOptions,
+  { signal, maySend, ...options }: DeleteOptions,
 ): Promise<Deletion> {
   const { uid, resourceVersion } = object;
   if (!uid || !resourceVersion) throw new ApiError(400, "it has no UID or resourceVersion to make the delete safe");
@@ -50,6 +51,7 @@ export async function deleteObject(
       accept: METADATA,
       body: { apiVersion: "v1", kind: "DeleteOptions", preconditions: { uid, resourceVersion }, ...options },
       signal,
+      maySend,
     });
     return { result: "deleted", finalizers: value?.metadata?.finalizers ?? [] };
   } catch (error) {

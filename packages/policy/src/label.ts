@@ -14,9 +14,13 @@ export function labelKey(key: string): string {
   return key;
 }
 
+export function isLabelValue(value: string): boolean {
+  return value === "" || NAME.test(value);
+}
+
 /** Returns the value if Kubernetes would accept it on a label. It may be empty. */
 export function labelValue(value: string): string {
-  if (value === "" || NAME.test(value)) return value;
+  if (isLabelValue(value)) return value;
   throw new InputError(`${quoted(value)} is not a label value: use ${NAME_RULE}`);
 }
 

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { type CrdParts, type CustomKind, conditionSchema, customResourceDefinition } from "./crd.ts";
-import { RULE_FIELDS } from "./needs.ts";
+import { DECLARED_RULES } from "./rules/index.ts";
 import { API_GROUP, specSchema } from "./schema.ts";
 
 const SERVED = { group: API_GROUP, version: "v1alpha1" };
@@ -20,6 +20,7 @@ function statusSchema() {
         planned: count.describe("In the plan."),
         deleted: count.describe("Deleted by this run."),
         gone: count.describe("Already gone when their turn came."),
+        cascaded: count.optional().describe("That go with a deleted object."),
         kept: count.describe("Kept by a guard, or for a TTL that does not parse."),
         failed: count.describe("Whose delete failed."),
       })
@@ -34,7 +35,7 @@ function statusSchema() {
     kind: z.string().describe("The kind."),
     namespace: z.string().optional().describe("Omitted: all in scope."),
   });
-  const lane = z.object({
+  const onCluster = z.object({
     name: z.string().describe("The kubeconfig context; empty for the policy's own cluster."),
     activeRun: z
       .object({
@@ -46,6 +47,10 @@ function statusSchema() {
     lastRun: lastRun.optional().describe("The latest run on this cluster."),
     nextRunTime,
     notBefore: z.string().optional().describe("Spaces the runs of a watch by what they cost."),
+    blockedKinds: z
+      .array(narrow.omit({ namespace: true }))
+      .optional()
+      .describe("Kinds with garbage that another object keeps. Each run of a watch looks at them too."),
     recentDeletes: z
       .array(z.object({ minute: z.string().describe("When."), count: count.describe("How many were deleted.") }))
       .optional()
@@ -57,7 +62,7 @@ function statusSchema() {
       conditions: z.array(conditionSchema).optional().describe("Ready says whether the policy is doing its work."),
       lastRun: lastRun.optional().describe("The latest run on any cluster."),
       nextRunTime,
-      clusters: z.array(lane).optional().describe("Where the policy stands on each of its clusters."),
+      clusters: z.array(onCluster).optional().describe("Where the policy stands on each of its clusters."),
     })
     .describe("Written by kubesweep.");
 }
@@ -66,7 +71,7 @@ export type PolicyStatus = z.output<ReturnType<typeof statusSchema>>;
 
 const watches = "(has(self.watch) && self.watch)";
 
-const VALIDATIONS: CrdParts["validations"] = [
+const TRIGGER_VALIDATIONS: CrdParts["validations"] = [
   {
     rule: `[has(self.schedule), has(self.every), ${watches}].filter(set, set).size() <= 1`,
     message: "set only one of schedule, every and watch",
@@ -81,37 +86,52 @@ const VALIDATIONS: CrdParts["validations"] = [
     message: "every must be 1s or more",
   },
   { rule: "!has(self.timeZone) || has(self.schedule)", message: "timeZone needs a schedule" },
-  {
-    rule: "self.rule != 'select' || has(self.selector) || has(self.owner) || (has(self.kinds) && (has(self.where) || has(self.olderThan)))",
-    message: "select needs a selector, an owner, or kinds together with where or olderThan",
-  },
-  { rule: "self.rule != 'unused' || has(self.selector)", message: "unused needs a selector" },
-  { rule: `self.rule != 'unused' || !${watches}`, message: "unused can't be watched; set every" },
-  ...Object.entries(RULE_FIELDS)
-    .filter(([, rule]) => rule !== "prune")
-    .map(([field, rule]) => ({
-      rule: `!has(self.${field}) || self.rule == '${rule}'`,
-      message: `${field} belongs to the rule ${rule}`,
+];
+
+/** The rules that a kind of policy can hold. One that is bound to a namespace is no SweepPolicy's. */
+function rulesOf(namespaced: boolean): typeof DECLARED_RULES {
+  return DECLARED_RULES.filter((rule) => !rule.notStoredBecause && !(namespaced && rule.namespace));
+}
+
+function validationsOf(namespaced: boolean): CrdParts["validations"] {
+  const rules = rulesOf(namespaced);
+  const ofRules = rules.flatMap(({ name, fields = [], notWatchedBecause, validations }) => [
+    ...(validations?.(namespaced) ?? []),
+    ...(notWatchedBecause
+      ? [{ rule: `self.rule != '${name}' || !${watches}`, message: `${name} can't be watched; set every` }]
+      : []),
+    ...fields.map((field) => ({
+      rule: `!has(self.${field}) || self.rule == '${name}'`,
+      message: `${field} belongs to the rule ${name}`,
     })),
-];
-
-const CLUSTER_VALIDATIONS: CrdParts["validations"] = [
-  {
-    rule: "!has(self.defaultTtl) || has(self.selector) || has(self.owner) || (has(self.kinds) && (has(self.namespaces) || has(self.where) || has(self.olderThan)))",
-    message: "defaultTtl needs a selector, an owner, or kinds together with namespaces, where or olderThan",
-  },
-];
-
-const NAMESPACED_VALIDATIONS: CrdParts["validations"] = [
-  {
-    rule: "!has(self.defaultTtl) || has(self.selector) || has(self.owner) || has(self.kinds)",
-    message: "defaultTtl needs a selector, an owner or kinds",
-  },
-  {
-    rule: `!${watches} || self.rule == 'pods' || (has(self.kinds) && self.kinds.all(kind, !kind.contains('*')))`,
+  ]);
+  const withOwnKinds = rules.filter(({ kinds }) => kinds).map(({ name }) => `'${name}'`);
+  const namesItsKinds = {
+    rule: `!${watches} || self.rule in [${withOwnKinds.join(", ")}] || (has(self.kinds) && self.kinds.all(kind, !kind.contains('*')))`,
     message: "a SweepPolicy with watch must name its kinds, without patterns",
-  },
-];
+  };
+  return [...TRIGGER_VALIDATIONS, ...ofRules, ...(namespaced ? [namesItsKinds] : [])];
+}
+
+function storedSpec(namespaced: boolean): z.ZodType {
+  const { rule, action } = specSchema.shape;
+  const omitted = [
+    ...DECLARED_RULES.flatMap(({ notStoredBecause, fields = [] }) => (notStoredBecause ? fields : [])),
+    ...(namespaced ? ["namespaces", "excludeNamespaces", "clusterScoped", "clusters"] : []),
+  ];
+  return z
+    .strictObject({
+      ...Object.fromEntries(Object.entries(specSchema.shape).filter(([field]) => !omitted.includes(field))),
+      rule: z.enum(rulesOf(namespaced).map(({ name }) => name)).describe(rule.description ?? ""),
+      action: action
+        .unwrap()
+        .default("report")
+        .describe(action.description ?? ""),
+    })
+    .describe(
+      "Where to look, what is garbage, how much may go, and when. With no trigger, it runs once for each spec.",
+    );
+}
 
 const READY = '.status.conditions[?(@.type=="Ready")]';
 
@@ -128,34 +148,21 @@ const COLUMNS: CrdParts["columns"] = [
 ];
 
 export function policyCrds(): object[] {
-  const { rule, action } = specSchema.shape;
-  const stored = specSchema.omit({ wanted: true, allowEmpty: true, maxShare: true, directive: true }).extend({
-    rule: rule.exclude(["prune"]).describe("What counts as garbage."),
-    action: action
-      .unwrap()
-      .default("report")
-      .describe(action.description ?? ""),
-  });
-  const common = { status: statusSchema(), columns: COLUMNS };
-  const about =
-    "Where to look, what is garbage, how much may go, and when. With no trigger, it runs once for each spec.";
+  const crd = (kind: CustomKind, shortName: string, description: string): object =>
+    customResourceDefinition(kind, {
+      description,
+      shortNames: [shortName],
+      spec: storedSpec(kind.namespaced),
+      status: statusSchema(),
+      validations: validationsOf(kind.namespaced),
+      columns: COLUMNS,
+    });
   return [
-    customResourceDefinition(CLUSTER_POLICIES, {
-      ...common,
-      description: "Collects garbage anywhere in the cluster, with kubesweep's own rights.",
-      shortNames: ["csweep"],
-      validations: [...VALIDATIONS, ...CLUSTER_VALIDATIONS],
-      spec: stored.describe(about),
-    }),
-    customResourceDefinition(POLICIES, {
-      ...common,
-      description: "Collects garbage in its own namespace, with the rights of that namespace's tenant ServiceAccount.",
-      shortNames: ["sweep"],
-      validations: [...VALIDATIONS, ...NAMESPACED_VALIDATIONS],
-      spec: stored
-        .omit({ namespaces: true, excludeNamespaces: true, clusterScoped: true, clusters: true })
-        .extend({ rule: rule.exclude(["prune", "leases"]).describe("What counts as garbage.") })
-        .describe(about),
-    }),
+    crd(CLUSTER_POLICIES, "csweep", "Collects garbage anywhere in the cluster, with kubesweep's own rights."),
+    crd(
+      POLICIES,
+      "sweep",
+      "Collects garbage in its own namespace, with the rights of that namespace's tenant ServiceAccount.",
+    ),
   ];
 }

@@ -1,6 +1,6 @@
 import { isPattern } from "./glob.ts";
 import { InputError } from "./input-error.ts";
-import { checkNeeds } from "./needs.ts";
+import { checkRule } from "./rules/index.ts";
 import { documentSchema, type Policy, type PolicyInput, type PolicySpec, specSchema } from "./schema.ts";
 import { checkTrigger } from "./trigger.ts";
 import { validate } from "./validate.ts";
@@ -9,7 +9,7 @@ import { compileWhere } from "./where.ts";
 /** Checks a policy document, or a bare spec, as far as that can be done without a cluster. */
 export async function parsePolicy(input: unknown): Promise<Policy> {
   const policy = isDocument(input) ? fromDocument(input) : fromSpec(input);
-  checkNeeds(policy);
+  checkRule(policy);
   await checkTrigger(policy);
   if (policy.where !== undefined) await compileWhere(policy.where);
   return policy;

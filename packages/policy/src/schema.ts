@@ -8,7 +8,7 @@ import { parseSelector } from "./selector.ts";
 export const API_GROUP = "kubesweep.dev";
 export const API_VERSION = `${API_GROUP}/v1alpha1`;
 export const RULES = ["select", "prune", "pods", "leases", "expired", "unused"] as const;
-const LIFTABLE = ["controlled", "in-use", "foreign", "contents", "stateful"] as const;
+const LIFTABLE = ["controlled", "in-use", "foreign", "contents", "stateful", "declared", "volumes"] as const;
 
 /** Text that one of our parsers must accept. The policy keeps the text, so that it stays plain JSON. */
 export function parsedBy(parse: (text: string) => unknown): z.ZodString {
@@ -37,12 +37,22 @@ const namespaceName = z
 const word = z.string().min(1).max(253);
 const MOST_ENTRIES = 1000;
 
-const wanted = z.strictObject({
-  group: z.string().default("").describe("The API group; empty for the core group."),
-  kind: word,
-  namespace: z.string().optional().describe("Omitted: the name is wanted in every namespace."),
-  name: z.string().min(1),
-});
+const wanted = z
+  .strictObject({
+    group: z.string().default("").describe("The API group; empty for the core group."),
+    kind: word,
+    namespace: z.string().optional().describe("Omitted: the name is wanted in every namespace."),
+    name: z.string().min(1).optional(),
+    generateName: z
+      .string()
+      .min(1)
+      .optional()
+      .describe("In place of a name: every object that was named from this prefix."),
+  })
+  .refine(
+    ({ name, generateName }) => (name === undefined) !== (generateName === undefined),
+    "needs a name, or else a generateName",
+  );
 
 export const directiveSchema = z.strictObject({
   kinds: z
@@ -147,6 +157,8 @@ export const documentSchema = z.strictObject({
 });
 
 export type PolicySpec = z.output<typeof specSchema>;
+/** An object that should exist. The core group is "". */
+export type Wanted = z.output<typeof wanted>;
 export type RuleName = PolicySpec["rule"];
 export type Liftable = (typeof LIFTABLE)[number];
 

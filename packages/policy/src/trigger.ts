@@ -1,21 +1,20 @@
 import { parseDuration } from "./duration.ts";
 import { InputError } from "./input-error.ts";
-import { namesKinds } from "./needs.ts";
+import { declarationOf } from "./rules/index.ts";
+import { namesKinds } from "./rules/narrowing.ts";
 import type { Policy } from "./schema.ts";
 
 export async function checkTrigger(policy: Policy): Promise<void> {
   const { rule, schedule, timeZone, every, watch } = policy;
   const triggers = [schedule, every, watch].filter(Boolean).length;
   if (triggers > 1) throw new InputError("Set only one of schedule, every and watch.");
-  if (triggers > 0 && rule === "prune") {
-    throw new InputError("prune has no trigger, because a stored manifest goes stale. Run it after each deploy.");
+  const { notStoredBecause, notWatchedBecause, kinds } = declarationOf(rule);
+  if (triggers > 0 && notStoredBecause) {
+    throw new InputError(`${rule} has no trigger, because ${notStoredBecause}. Run it after each deploy.`);
   }
-  if (watch && rule === "unused") {
-    throw new InputError(
-      "unused can't be watched, because nothing changes on an object that falls out of use. Set every.",
-    );
-  }
-  if (watch && policy.confinedTo && rule !== "pods" && !namesKinds(policy)) {
+  if (watch && notWatchedBecause)
+    throw new InputError(`${rule} can't be watched, because ${notWatchedBecause}. Set every.`);
+  if (watch && policy.confinedTo && !kinds && !namesKinds(policy)) {
     throw new InputError("A SweepPolicy with watch must name its kinds, without patterns.");
   }
   if (every !== undefined && parseDuration(every) < 1000) throw new InputError("every must be 1s or more.");

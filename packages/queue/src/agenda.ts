@@ -1,11 +1,12 @@
-import type { RunRequest } from "@kubesweep/engine";
+import type { GroupKind } from "@kubesweep/kube";
 import type { Redis } from "ioredis";
 import { type Subject, subjectKey, subjectOf } from "./jobs.ts";
 import type { Queues } from "./queues.ts";
 import { key } from "./redis.ts";
 import { Timers } from "./timers.ts";
 
-export type Narrow = NonNullable<RunRequest["narrow"]>;
+/** One kind, in one namespace or in all of a scope. */
+export type Narrow = GroupKind & { namespace?: string };
 
 /** A part of a watching policy's scope in which something is, or will be, garbage. */
 export interface Due {

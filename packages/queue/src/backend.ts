@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import type { Run } from "@kubesweep/engine";
+import type { Run } from "@kubesweep/run";
 import type { Redis } from "ioredis";
 import { Activity } from "./activity.ts";
 import { Agenda } from "./agenda.ts";

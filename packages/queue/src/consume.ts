@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { retryDelay } from "@kubesweep/engine";
+import { retryDelay } from "@kubesweep/run";
 import { Worker } from "bullmq";
 import type { Redis } from "ioredis";
 import { JOB_FORMAT, type JobData, type QueueName } from "./jobs.ts";

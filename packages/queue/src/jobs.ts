@@ -1,5 +1,5 @@
-import type { Problem, Question, RestoreOptions, Stage, Task } from "@kubesweep/engine";
 import type { ObjectName } from "@kubesweep/kube";
+import type { Problem, Question, RestoreOptions, Stage, Task } from "@kubesweep/run";
 
 /** The version of every job's data. */
 export const JOB_FORMAT = 1;

@@ -1,4 +1,3 @@
-import { StopError } from "@kubesweep/engine";
 import {
   type Cluster,
   type Clusters,
@@ -9,6 +8,7 @@ import {
   type ObjectName,
   patchObject,
 } from "@kubesweep/kube";
+import { StopError } from "@kubesweep/run";
 import type { Redis } from "ioredis";
 import { key, LUA_EVEN_IF_FULL, script } from "./redis.ts";
 

@@ -5,7 +5,7 @@ import {
   type RestoreOptions,
   StoredRuns,
   type Task,
-} from "@kubesweep/engine";
+} from "@kubesweep/run";
 import type { Backend } from "./backend.ts";
 
 /** The submitting side of the BullMQ runner. Workers execute what it queues. */

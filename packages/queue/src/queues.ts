@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import { errorOf, StopError, type Task } from "@kubesweep/engine";
+import { errorOf, StopError, type Task } from "@kubesweep/run";
 import { type JobsOptions, Queue } from "bullmq";
 import type { Redis } from "ioredis";
 import {

@@ -1,20 +1,25 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { type Entry, OUTCOMES } from "@kubesweep/plan";
 import {
   COLLECT_WITHIN_MS,
   type Counts,
-  type Entry,
   hasEnded,
+  isReadable,
   isSettled,
   noCounts,
-  OUTCOMES,
   overrules,
-  RUN_FORMAT,
   type Run,
+  type RunData,
   type RunStore,
+  type Stage,
+  type Step,
+  type StoredRun,
   surplusRuns,
   type Task,
+  upgradeEntry,
+  upgradeRun,
   type Work,
-} from "@kubesweep/engine";
+} from "@kubesweep/run";
 import type { Redis } from "ioredis";
 import { key } from "./redis.ts";
 import * as lua from "./run-scripts.ts";
@@ -38,32 +43,31 @@ export class RedisStore implements RunStore {
     this.#onSettled = onSettled;
   }
 
-  create(run: Run, work: Work[], data: Record<string, unknown>): Promise<boolean> {
+  create(run: Run, work: Work[], data: Partial<RunData>): Promise<boolean> {
     return this.#write(run, work, data);
   }
 
   async get(id: string): Promise<Run | undefined> {
-    const json = await this.#redis.hget(lua.runKey(id, "run"), "json");
-    const run: Run | undefined = json ? JSON.parse(json) : undefined;
-    if (run && run.format !== RUN_FORMAT)
-      throw new Error(`run ${id} has format ${run.format}, which needs a newer kubesweep`);
-    return run;
+    const stored = await this.#stored(id);
+    return stored && upgradeRun(stored);
   }
 
   async list({ policy, limit = 0 }: { policy?: string; limit?: number } = {}): Promise<Run[]> {
-    return this.#getAll(
-      await this.#redis.zrevrange(policy === undefined ? lua.ALL_RUNS : lua.policyIndex(policy), 0, limit - 1),
+    const ids = await this.#redis.zrevrange(
+      policy === undefined ? lua.ALL_RUNS : lua.policyIndex(policy),
+      0,
+      limit - 1,
     );
+    return readable(await Promise.all(ids.map((id) => this.#stored(id))));
   }
 
   /** Runs that are under way or held. */
   async unfinished(): Promise<Run[]> {
     const ids = await this.#redis.smembers(lua.UNFINISHED_RUNS);
-    const runs = await this.#getAll(ids);
-    const stored = new Set(runs.map(({ id }) => id));
-    const expired = ids.filter((id) => !stored.has(id));
+    const stored = await Promise.all(ids.map((id) => this.#stored(id)));
+    const expired = ids.filter((_, index) => !stored[index]);
     if (expired.length > 0) await this.#redis.srem(lua.UNFINISHED_RUNS, expired);
-    return runs;
+    return readable(stored);
   }
 
   async update(run: Run, work: Work[] = []): Promise<boolean> {
@@ -94,9 +98,9 @@ export class RedisStore implements RunStore {
     return (indexes ?? []).map((index) => ({ runId, step, index: Number(index), stage }));
   }
 
-  async claim({ runId, step, index }: Task): Promise<{ work: Work; attempt: number } | undefined> {
-    const claim = await lua.claimTask(this.#redis, lua.runKeys(runId), [step, index]);
-    return claim ? { work: JSON.parse(claim[0]), attempt: claim[1] } : undefined;
+  async begin({ runId, step, index }: Task): Promise<{ work: Work; attempt: number } | undefined> {
+    const begun = await lua.beginTask(this.#redis, lua.runKeys(runId), [step, index]);
+    return begun ? { work: JSON.parse(begun[0]), attempt: begun[1] } : undefined;
   }
 
   async release({ runId, step, index }: Task, attempt: number): Promise<void> {
@@ -107,23 +111,29 @@ export class RedisStore implements RunStore {
     return (await lua.completeTask(this.#redis, lua.runKeys(runId), [step, index])) ?? undefined;
   }
 
-  async dropUnclaimed({ runId, step }: Pick<Task, "runId" | "step">): Promise<number | undefined> {
-    return (await lua.dropUnclaimed(this.#redis, lua.runKeys(runId), [step])) ?? undefined;
+  async dropWaiting({ runId, step }: Step): Promise<number | undefined> {
+    return (await lua.dropWaiting(this.#redis, lua.runKeys(runId), [step])) ?? undefined;
   }
 
-  async putEntries({ runId, step, stage }: Task, entries: Entry[]): Promise<void> {
-    for (let from = 0; from < entries.length; from += ENTRIES_PER_SCRIPT) {
-      const pairs = entries
-        .slice(from, from + ENTRIES_PER_SCRIPT)
-        .flatMap(({ outcome, ...rest }) => [rest.uid, JSON.stringify({ outcome, ...rest })]);
-      await lua.putEntries(this.#redis, lua.runKeys(runId), [step, REFUSED_CHANGES, stage, ...pairs]);
-    }
+  async putEntries(
+    { runId, step, stage }: Step & { stage: Stage },
+    entries: Entry[],
+    dropped: string[] = [],
+  ): Promise<void> {
+    const write = async <T>(items: T[], pairOf: (item: T) => string[]): Promise<void> => {
+      for (let from = 0; from < items.length; from += ENTRIES_PER_SCRIPT) {
+        const pairs = items.slice(from, from + ENTRIES_PER_SCRIPT).flatMap(pairOf);
+        await lua.putEntries(this.#redis, lua.runKeys(runId), [step, REFUSED_CHANGES, stage, ...pairs]);
+      }
+    };
+    await write(entries, ({ outcome, ...rest }) => [rest.uid, JSON.stringify({ outcome, ...rest })]);
+    await write(dropped, (uid) => [uid, ""]);
   }
 
   async entries(id: string, uids?: string[]): Promise<Entry[]> {
     const hash = lua.runKey(id, "entries");
     const stored = uids ? await this.#fields(hash, uids) : await this.#redis.hvals(hash);
-    return stored.flatMap((json) => (json ? JSON.parse(json) : []));
+    return stored.flatMap((json) => (json ? upgradeEntry(JSON.parse(json)) : []));
   }
 
   async counts(id: string): Promise<Counts> {
@@ -133,11 +143,11 @@ export class RedisStore implements RunStore {
     return counts;
   }
 
-  async putData({ runId, step }: Task, name: string, value: unknown): Promise<void> {
+  async putData<Name extends keyof RunData>({ runId, step }: Task, name: Name, value: RunData[Name]): Promise<void> {
     await lua.putData(this.#redis, lua.runKeys(runId), [step, name, JSON.stringify(value)]);
   }
 
-  async data<T>(id: string, names: string[]): Promise<(T | undefined)[]> {
+  async data<Name extends keyof RunData>(id: string, names: Name[]): Promise<(RunData[Name] | undefined)[]> {
     return (await this.#fields(lua.runKey(id, "data"), names)).map((json) => (json ? JSON.parse(json) : undefined));
   }
 
@@ -145,7 +155,11 @@ export class RedisStore implements RunStore {
     return (await this.#redis.set(key("once", name), 1, "PX", Math.ceil(ms), "NX")) === "OK";
   }
 
-  async #write(run: Run, work: Work[], data: Record<string, unknown>): Promise<boolean> {
+  async hasHappened(name: string): Promise<boolean> {
+    return (await this.#redis.exists(key("once", name))) === 1;
+  }
+
+  async #write(run: Run, work: Work[], data: Partial<RunData>): Promise<boolean> {
     const keys = [...lua.runKeys(run.id), ...lua.indexKeys(run.policy.name)];
     const pairs = Object.entries(data).flatMap(([name, value]) => [name, JSON.stringify(value)]);
     const head = [run.revision, run.step, JSON.stringify(run), run.id, run.requestedAt, Number(hasEnded(run.state))];
@@ -153,8 +167,9 @@ export class RedisStore implements RunStore {
     return (await lua.writeRun(this.#redis, keys, args)) === 1;
   }
 
-  async #getAll(ids: string[]): Promise<Run[]> {
-    return (await Promise.all(ids.map((id) => this.get(id)))).filter((run) => run !== undefined);
+  async #stored(id: string): Promise<StoredRun | undefined> {
+    const json = await this.#redis.hget(lua.runKey(id, "run"), "json");
+    return json ? JSON.parse(json) : undefined;
   }
 
   async #fields(hash: string, names: string[]): Promise<(string | null)[]> {
@@ -165,4 +180,9 @@ export class RedisStore implements RunStore {
   async #trim(policy: string): Promise<void> {
     await Promise.all(surplusRuns(await this.list({ policy }), policy).map(({ id }) => this.remove(id)));
   }
+}
+
+/** In the middle of an upgrade, or after a rollback, a newer kubesweep's runs are left to it. */
+function readable(runs: (StoredRun | undefined)[]): Run[] {
+  return runs.flatMap((run) => (run && isReadable(run) ? upgradeRun(run) : []));
 }

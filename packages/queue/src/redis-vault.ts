@@ -1,4 +1,5 @@
-import { RETENTION_MS, StopError, type StoredBackup, type Vault } from "@kubesweep/engine";
+import { RETENTION_MS, type StoredBackup, type Vault } from "@kubesweep/backup";
+import { StopError } from "@kubesweep/run";
 import type { Redis } from "ioredis";
 import { key, LUA_EVEN_IF_FULL, script } from "./redis.ts";
 

@@ -1,5 +1,5 @@
-import { StopError } from "@kubesweep/engine";
 import { InputError } from "@kubesweep/policy";
+import { StopError } from "@kubesweep/run";
 import { Redis } from "ioredis";
 
 /** The braces are a hash tag, so that one script may touch any of our keys. */

@@ -1,4 +1,4 @@
-import { RETENTION_MS } from "@kubesweep/engine";
+import { RETENTION_MS } from "@kubesweep/backup";
 import { key, LUA_EVEN_IF_FULL, script } from "./redis.ts";
 
 export const ALL_RUNS = key("runs");
@@ -57,7 +57,7 @@ for i = 7, 8 do redis.call("ZREM", KEYS[i], ARGV[1]) end
 redis.call("SREM", KEYS[9], ARGV[1])`);
 
 /** `claims` counts a task's attempts, and holds the count negated while nobody has the task in hand. */
-export const claimTask = script<[string, number] | null>(`${AT_STEP}
+export const beginTask = script<[string, number] | null>(`${AT_STEP}
 local work = redis.call("HGET", tasks, ARGV[2])
 if not work then return nil end
 ${LUA_EVEN_IF_FULL}
@@ -74,7 +74,7 @@ export const completeTask = script<number | null>(`${AT_STEP}
 redis.call("HDEL", tasks, ARGV[2])
 return redis.call("HLEN", tasks)`);
 
-export const dropUnclaimed = script<number | null>(`${AT_STEP}
+export const dropWaiting = script<number | null>(`${AT_STEP}
 for _, index in ipairs(redis.call("HKEYS", tasks)) do
   if tonumber(redis.call("HGET", claims, index) or 0) <= 0 then redis.call("HDEL", tasks, index) end
 end
@@ -85,7 +85,7 @@ return redis.call("HKEYS", tasks)`);
 
 /**
  * Arguments: step, the refused changes as "next<previous" words, stage, then pairs of UID and JSON that begins with the
- * outcome. A sweep only rewrites entries, and what it deleted must be recorded even in a full Redis.
+ * outcome, or is empty to remove the entry. A sweep only rewrites entries, and what it deleted must be recorded even in a full Redis.
  */
 export const putEntries = script<null>(`${AT_STEP}
 if ARGV[3] == "sweep" then ${LUA_EVEN_IF_FULL} end
@@ -93,9 +93,13 @@ local function outcomeOf(json) return json and string.match(json, '^{"outcome":"
 local changes = {}
 for i = 4, #ARGV, 2 do
   local outcome, previous = outcomeOf(ARGV[i + 1]), outcomeOf(redis.call("HGET", entries, ARGV[i]))
-  if not (previous and string.find(ARGV[2], outcome .. "<" .. previous, 1, true)) then
-    redis.call("HSET", entries, ARGV[i], ARGV[i + 1])
-    changes[outcome] = (changes[outcome] or 0) + 1
+  if not (outcome and previous and string.find(ARGV[2], outcome .. "<" .. previous, 1, true)) then
+    if outcome then
+      redis.call("HSET", entries, ARGV[i], ARGV[i + 1])
+      changes[outcome] = (changes[outcome] or 0) + 1
+    else
+      redis.call("HDEL", entries, ARGV[i])
+    end
     if previous then changes[previous] = (changes[previous] or 0) - 1 end
   end
 end

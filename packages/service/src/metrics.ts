@@ -1,5 +1,6 @@
-import { type Entry, hasEnded, type Run } from "@kubesweep/engine";
+import type { Entry } from "@kubesweep/plan";
 import type { Backend } from "@kubesweep/queue";
+import { hasEnded, type Run } from "@kubesweep/run";
 import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from "prom-client";
 
 /** Every label has a small, fixed set of values: none holds a name from a cluster. */
@@ -40,9 +41,10 @@ export class Metrics {
     if (outcome === "deleted" && reason === "expired" && dueAt) this.#expiryLag.observe((now - dueAt) / 1000);
   }
 
-  settled({ state, policy, requestedAt, finishedAt = Date.now(), gaps }: Run): void {
+  settled({ state, policy, requestedAt, finishedAt = Date.now(), gaps, cascaded }: Run): void {
     if (!hasEnded(state)) return;
     this.#runTime.observe({ rule: policy.rule, state }, (finishedAt - requestedAt) / 1000);
+    if (cascaded) this.#objects.inc({ outcome: "cascaded", reason: "cascade" }, cascaded);
     for (const { reason } of gaps) this.#gaps.inc({ reason });
   }
 

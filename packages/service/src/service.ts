@@ -1,10 +1,10 @@
 import { once } from "node:events";
 import { isIP } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
-import { StopError } from "@kubesweep/engine";
 import { type ClusterOptions, Clusters } from "@kubesweep/kube";
 import { InputError } from "@kubesweep/policy";
 import { type Backend, explained, openBackend } from "@kubesweep/queue";
+import { StopError } from "@kubesweep/run";
 import Fastify, { type FastifyInstance } from "fastify";
 import type { Logger } from "pino";
 import { openLog } from "./log.ts";
@@ -74,9 +74,9 @@ export async function serve(settings: Settings, services: Service[], signal: Abo
         onAway: warn("Redis is away"),
         onSettled(run) {
           metrics.settled(run);
-          const { id, policy, state, stop, planned, gaps } = run;
+          const { id, policy, state, stop, planned, cascaded, gaps } = run;
           log[planned || stop || gaps.length > 0 ? "info" : "debug"](
-            { run: id, policy: policy.name, planned, stop, gaps },
+            { run: id, policy: policy.name, planned, cascaded, stop, gaps },
             `run ${state}`,
           );
         },

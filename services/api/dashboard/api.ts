@@ -1,4 +1,4 @@
-import type { Problem } from "@kubesweep/engine";
+import type { Problem } from "@kubesweep/run";
 import { API_ROOT } from "../src/limits.ts";
 
 export type Query = Record<string, string | number | undefined>;

@@ -1,4 +1,4 @@
-import { plural } from "@kubesweep/engine/text";
+import { plural } from "@kubesweep/policy/text";
 
 export function grouped(count: number): string {
   return count.toLocaleString("en");

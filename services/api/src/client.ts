@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { InputError, type PolicyInput } from "@kubesweep/policy";
 import {
   type Explanation,
   errorOf,
@@ -13,8 +14,7 @@ import {
   type Submission,
   type SubmitOptions,
   UnknownRunError,
-} from "@kubesweep/engine";
-import { InputError, type PolicyInput } from "@kubesweep/policy";
+} from "@kubesweep/run";
 import { API_ROOT, LARGEST_PAGE } from "./limits.ts";
 import { runPath } from "./run-path.ts";
 import { send } from "./send.ts";

@@ -1,14 +1,14 @@
+import { OUTCOMES } from "@kubesweep/plan";
+import { documentSchema, duration, specSchema } from "@kubesweep/policy";
 import {
   type Explanation,
-  OUTCOMES,
   RESTORE_OUTCOMES,
   type Report,
   type Restoration,
   RUN_STATES,
   STOP_REASONS,
   type Submission,
-} from "@kubesweep/engine";
-import { documentSchema, duration, specSchema } from "@kubesweep/policy";
+} from "@kubesweep/run";
 import * as z from "zod";
 import { LARGEST_PAGE, LONGEST_SEARCH, MOST_RUNS_LISTED } from "./limits.ts";
 
@@ -16,7 +16,19 @@ const count = z.int().min(0);
 const time = z.string().describe("RFC 3339.");
 const page = z.coerce.number().int().min(0);
 const objectName = { group: z.string(), kind: z.string(), namespace: z.string().optional(), name: z.string() };
-const why = { reason: z.string(), message: z.string(), liftedBy: z.string().optional() };
+const why = {
+  reason: z.string(),
+  message: z.string(),
+  lift: z
+    .object({ field: z.enum(["include", "kinds", "namespaces"]), values: z.array(z.string()) })
+    .optional()
+    .describe("What to add to the policy to lift the guard."),
+  liftedBy: z.string().optional().describe("The same, as a flag."),
+};
+const goesWith = z
+  .object({ ...objectName, uid: z.string() })
+  .optional()
+  .describe("The deleted object that takes it.");
 const action = z.enum(["report", "approve", "delete"]);
 
 const report = z.object({
@@ -33,7 +45,9 @@ const report = z.object({
     .optional()
     .describe("Why it is held, or ended early."),
   counts: z.record(z.enum(OUTCOMES), count),
-  objects: z.array(z.object({ ...objectName, uid: z.string(), createdAt: time, outcome: z.enum(OUTCOMES), ...why })),
+  objects: z.array(
+    z.object({ ...objectName, uid: z.string(), createdAt: time, outcome: z.enum(OUTCOMES), ...why, with: goesWith }),
+  ),
   total: count.describe("How many objects match the query. `objects` is one page of them."),
   gaps: z.array(
     z.object({
@@ -67,12 +81,14 @@ const explanation = z.object({
   cluster: z.string(),
   object: z.object(objectName),
   live: z.boolean(),
+  terminating: z.object({ since: time, message: z.string() }).optional(),
   claims: z.array(
     z.object({
       by: z.string(),
       action: action.optional(),
       verdict: z.enum(["takes", "keeps"]),
       at: time.optional(),
+      with: goesWith,
       ...why,
     }),
   ),

@@ -1,9 +1,9 @@
 import { randomBytes } from "node:crypto";
 import { fileURLToPath } from "node:url";
 import staticFiles from "@fastify/static";
-import type { Problem } from "@kubesweep/engine";
 import { InputError } from "@kubesweep/policy";
 import { type Backend, Pause, QueueRuns } from "@kubesweep/queue";
+import type { Problem } from "@kubesweep/run";
 import type { Runtime, Service } from "@kubesweep/service";
 import { requireToken } from "./auth.ts";
 import { restrictBrowsers } from "./browser-rules.ts";

@@ -1,9 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { CONDITIONAL_TTLS } from "@kubesweep/conditional-ttl";
-import { refText, StopError, stopFor } from "@kubesweep/engine";
+import { refText } from "@kubesweep/graph";
 import { type Clusters, type KubeObject, listAll, loadCatalog, resourceOf } from "@kubesweep/kube";
 import { POLICY_KINDS, type PolicySpec, type PolicyStatus } from "@kubesweep/policy";
 import type { Backend, Pause } from "@kubesweep/queue";
+import { noCounts, StopError, stopFor } from "@kubesweep/run";
 import type { Overview } from "./contract.ts";
 
 const EXPIRING_SHOWN = 10;
@@ -70,7 +71,7 @@ async function policiesOf(clusters: Clusters): Promise<Overview["policies"]> {
     action: spec?.action ?? "report",
     trigger: spec?.watch ? "watch" : spec?.every ? `every ${spec.every}` : (spec?.schedule ?? "once"),
     ready: readiness(status),
-    lastRun: status?.lastRun,
+    lastRun: status?.lastRun && { ...status.lastRun, counts: { ...noCounts(), ...status.lastRun.counts } },
     nextRunTime: status?.nextRunTime,
   }));
 }

@@ -1,6 +1,7 @@
-import { isSettled, type Problem, problemOf, type Runs } from "@kubesweep/engine";
-import { InputError, parseDocuments, parseDuration, validate, withSpec } from "@kubesweep/policy";
+import { parseDocuments } from "@kubesweep/manifest";
+import { InputError, parseDuration, validate, withSpec } from "@kubesweep/policy";
 import type { Pause } from "@kubesweep/queue";
+import { isSettled, type Problem, problemOf, type Runs } from "@kubesweep/run";
 import type { FastifyError, FastifyInstance, FastifyReply, FastifyRequest } from "fastify";
 import { type Overview, ROUTES } from "./contract.ts";
 import { API_ROOT, DEFAULT_PAGE, LARGEST_BODY_BYTES, LONGEST_WAIT_MS } from "./limits.ts";

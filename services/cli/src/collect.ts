@@ -1,5 +1,5 @@
-import { follow, noCounts, plural, type Report, stopFor } from "@kubesweep/engine";
 import type { PolicyInput } from "@kubesweep/policy";
+import { follow, noCounts, type Report, stopFor, withCascades } from "@kubesweep/run";
 import { confirm } from "./consent.ts";
 import { exitCodeOf, worstOf } from "./exit-codes.ts";
 import type { OutputFlags } from "./flags.ts";
@@ -26,6 +26,7 @@ export function submitting({ runs }: Session, cluster: string | undefined, polic
 export async function collect(session: Session, starts: Start[], { output }: OutputFlags): Promise<void> {
   const { runs } = session;
   const several = starts.length > 1;
+  const isTable = output === "table" || output === "wide";
   const signal = interruption();
   const screen = new Screen();
 
@@ -37,16 +38,17 @@ export async function collect(session: Session, starts: Start[], { output }: Out
   function ask(plan: Report): Promise<boolean | undefined> | false {
     printHeading(plan);
     // A person who is about to be asked must see the plan, wherever stdout goes.
-    if (process.stderr.isTTY) printObjects(process.stderr, plan, plan.objects);
-    else if (output === "table") printObjects(process.stdout, plan, plan.objects);
+    if (process.stderr.isTTY) printObjects(process.stderr, plan, plan.objects, output);
+    else if (isTable) printObjects(process.stdout, plan, plan.objects, output);
     printCaveats(plan);
-    const question = `Delete ${plural(plan.counts.planned, "object")}${plan.backedUp ? "" : ", with no backup"}?`;
+    const question = `Delete ${withCascades(plan.counts.planned, plan.counts.cascaded)}${plan.backedUp ? "" : ", with no backup"}?`;
     return !signal.aborted && confirm(question, signal);
   }
 
   function conclude(report: Report, plan?: Report): Report {
     if (several || (!plan && report.server)) printHeading(report);
-    if (output === "table") printObjects(process.stdout, report, plan ? surprises(report, plan) : report.objects);
+    if (isTable)
+      printObjects(process.stdout, report, plan ? surprises(report, plan) : report.objects, plan ? "wide" : output);
     if (output === "name") printNames(report);
     printCaveats(plan ? { notes: [], gaps: report.gaps.slice(plan.gaps.length) } : report);
     printTotals(report, session.again, !session.clusters);
@@ -78,8 +80,10 @@ export async function collect(session: Session, starts: Start[], { output }: Out
 
 /** What did not go as the plan said. */
 function surprises(report: Report, plan: Report): Report["objects"] {
-  const kept = new Set(plan.objects.filter(({ outcome }) => outcome === "kept").map(({ uid }) => uid));
-  return report.objects.filter(({ uid, outcome }) => outcome === "failed" || (outcome === "kept" && !kept.has(uid)));
+  const before = new Map(plan.objects.map(({ uid, outcome }) => [uid, outcome]));
+  return report.objects.filter(
+    ({ uid, outcome }) => ["failed", "kept", "cascaded"].includes(outcome) && before.get(uid) !== outcome,
+  );
 }
 
 /** Of several clusters each gets a report, even one whose run could not be started or followed. */

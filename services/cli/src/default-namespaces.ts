@@ -1,6 +1,6 @@
-import { isSystemNamespace } from "@kubesweep/engine";
 import { type Cluster, loadCatalog, resourceOf } from "@kubesweep/kube";
-import { InputError, type PolicySpec } from "@kubesweep/policy";
+import { isSystemNamespace } from "@kubesweep/plan";
+import { declarationOf, InputError, type PolicySpec } from "@kubesweep/policy";
 
 /** Where to look without -n: the context's namespace, or for prune those that the manifest deploys to. */
 export async function defaultNamespaces(
@@ -16,7 +16,11 @@ export async function defaultNamespaces(
   const named = places.filter((namespace) => namespace !== undefined);
   if (named.length > 0 && named.length === places.length) return [...new Set(named)];
   // In a policy it would count as named, and lift the guard.
-  if (rule !== "pods" && isSystemNamespace(own, process.env.KUBESWEEP_NAMESPACE) && !named.includes(own)) {
+  if (
+    !(rule && declarationOf(rule).entersSystemNamespaces) &&
+    isSystemNamespace(own, process.env.KUBESWEEP_NAMESPACE) &&
+    !named.includes(own)
+  ) {
     throw new InputError(`The context's namespace is ${own}, a system namespace. To collect there, pass -n ${own}.`);
   }
   return [...new Set([...named, own])];

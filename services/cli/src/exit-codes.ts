@@ -1,4 +1,4 @@
-import type { Report } from "@kubesweep/engine";
+import type { Report } from "@kubesweep/run";
 
 export const EXIT = { done: 0, failed: 1, badInput: 2, stopped: 3, gaps: 4, interrupted: 130 } as const;
 

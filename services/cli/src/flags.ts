@@ -13,12 +13,30 @@ export interface TargetFlags {
 }
 
 export interface OutputFlags {
-  output: "table" | "json" | "name";
+  output: "table" | "wide" | "json" | "name";
 }
 
 export interface ConsentFlags {
   yes?: boolean;
   dryRun?: boolean;
+}
+
+export type ServiceName = "watcher" | "worker" | "api";
+
+export interface ServiceFlags {
+  redis: string;
+  listen: string;
+  logLevel: string;
+  kubeconfig?: string;
+  context?: string;
+  requestTimeout?: string;
+  namespace?: string;
+  tenantServiceAccount?: string;
+  reportOnly?: boolean;
+  concurrency?: number;
+  qps?: number;
+  backupLimit?: number;
+  allowSink?: string[];
 }
 
 export type RunFlags = TargetFlags & OutputFlags & ConsentFlags & { namespace?: string[] };
@@ -87,7 +105,7 @@ export function targetFlags(): Option[] {
   ]);
 }
 
-export function output(formats = ["table", "json", "name"]): Option {
+export function output(formats = ["table", "wide", "json", "name"]): Option {
   return flag("-o, --output <format>", "results go to stdout, all else to stderr").choices(formats).default("table");
 }
 
@@ -126,7 +144,11 @@ export function policyFlags(): Option[] {
       ),
     ]),
     ...under("Safety", [
-      flag("--include <guards>", "lift guards: controlled, in-use, foreign, contents, stateful", commaList),
+      flag(
+        "--include <guards>",
+        "lift guards: controlled, in-use, declared, foreign, volumes, contents, stateful",
+        commaList,
+      ),
       flag("--max-deletes <n>", "stop if the plan is larger", wholeNumber(0)),
       flag("--cascade <how>", "background (default), foreground or orphan"),
       flag("--no-backup", "delete with no way back"),

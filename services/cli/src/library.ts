@@ -1,10 +1,10 @@
-import { type FollowOptions, follow, type Report, type Runs, type SubmitOptions } from "@kubesweep/engine";
 import type { PolicyInput } from "@kubesweep/policy";
+import { type FollowOptions, follow, type Report, type Runs, type SubmitOptions } from "@kubesweep/run";
 import { openLocal, whoAmI } from "./local.ts";
 import type { LocalSettings } from "./local-settings.ts";
 
-export type { Explanation, Report, Restoration, Runs } from "@kubesweep/engine";
 export { InputError, type PolicyInput as Policy } from "@kubesweep/policy";
+export type { Explanation, Report, Restoration, Runs } from "@kubesweep/run";
 
 /** `token` is KUBESWEEP_TOKEN by default. */
 export type ConnectOptions = LocalSettings | { remote: string; token?: string };

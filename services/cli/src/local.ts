@@ -1,6 +1,6 @@
 import { hostname, userInfo } from "node:os";
-import { LocalRuns } from "@kubesweep/engine";
 import { Clusters, DEFAULT_CONCURRENCY, localBudget } from "@kubesweep/kube";
+import { LocalRuns } from "@kubesweep/run";
 import type { LocalSettings } from "./local-settings.ts";
 
 /** The in-process runner, for the CLI and the library. */
@@ -13,7 +13,7 @@ export function openLocal(settings: LocalSettings & { readsOnce?: boolean }): { 
     concurrency,
     backupKey: settings.backupKey ?? process.env.KUBESWEEP_BACKUP_KEY,
     ownNamespace: process.env.KUBESWEEP_NAMESPACE,
-    findClaims: async (subject) => (await import("@kubesweep/conditional-ttl")).conditionalTtlClaims(subject),
+    moreForecasts: async (subject) => (await import("@kubesweep/conditional-ttl")).conditionalTtlForecasts(subject),
   });
   return { runs, clusters };
 }

@@ -1,23 +1,15 @@
 import { type Command, InvalidArgumentError, type Option } from "commander";
-import { backupLimit, commaList, concurrency, flag, given, kubeconfig, requestTimeout, wholeNumber } from "./flags.ts";
-
-export type ServiceName = "watcher" | "worker" | "api";
-
-export interface ServiceFlags {
-  redis: string;
-  listen: string;
-  logLevel: string;
-  kubeconfig?: string;
-  context?: string;
-  requestTimeout?: string;
-  namespace?: string;
-  tenantServiceAccount?: string;
-  reportOnly?: boolean;
-  concurrency?: number;
-  qps?: number;
-  backupLimit?: number;
-  allowSink?: string[];
-}
+import {
+  backupLimit,
+  commaList,
+  concurrency,
+  flag,
+  given,
+  kubeconfig,
+  requestTimeout,
+  type ServiceName,
+  wholeNumber,
+} from "./flags.ts";
 
 function truth(value: string): boolean {
   if (!/^(true|false|1|0)$/i.test(value)) throw new InvalidArgumentError("Write true or false.");

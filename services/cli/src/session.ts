@@ -1,6 +1,6 @@
-import { type Runs, shellWord } from "@kubesweep/engine";
 import type { Clusters } from "@kubesweep/kube";
-import { InputError, parseDuration } from "@kubesweep/policy";
+import { InputError, parseDuration, shellWord } from "@kubesweep/policy";
+import type { Runs } from "@kubesweep/run";
 import type { TargetFlags } from "./flags.ts";
 import { openLocal } from "./local.ts";
 

@@ -1,11 +1,11 @@
-import type { Target } from "@kubesweep/engine";
 import { type Cluster, type KubeObject, observe, qualifiedKind } from "@kubesweep/kube";
+import type { CandidateList } from "@kubesweep/run";
 
 export interface Subscriber {
   /** Stays the same for as long as it wants the same objects and judges them the same way. */
   id: string;
   cluster: Cluster;
-  target: Target;
+  list: CandidateList;
   readsBody: boolean;
   receive(objects: KubeObject[]): Promise<void>;
 }
@@ -28,23 +28,18 @@ export class SharedWatches {
   serve(subscribers: Subscriber[]): void {
     const wanted = new Map<string, Subscriber[]>();
     for (const subscriber of subscribers) {
-      const { cluster, target } = subscriber;
-      const key = JSON.stringify([
-        cluster.name,
-        cluster.impersonated,
-        qualifiedKind(target.resource),
-        target.namespace,
-      ]);
+      const { cluster, list } = subscriber;
+      const key = JSON.stringify([cluster.name, cluster.impersonated, qualifiedKind(list.resource), list.namespace]);
       wanted.set(key, [...(wanted.get(key) ?? []), subscriber]);
     }
     for (const [key, watch] of this.#watches) {
       const next = wanted.get(key);
-      const isKnown = ({ id, cluster, target }: Subscriber): boolean =>
+      const isKnown = ({ id, cluster, list }: Subscriber): boolean =>
         watch.subscribers.some(
           (old) =>
             old.id === id &&
             old.cluster.connection === cluster.connection &&
-            old.target.resource.version === target.resource.version,
+            old.list.resource.version === list.resource.version,
         );
       if (next?.every(isKnown)) {
         watch.subscribers = next;
@@ -58,20 +53,18 @@ export class SharedWatches {
 
   #start(subscribers: Subscriber[]): Watch {
     const watch: Watch = { subscribers, stop: new AbortController() };
-    const { cluster, target } = subscribers[0] as Subscriber;
+    const { cluster, list } = subscribers[0] as Subscriber;
     const options = {
-      namespace: target.namespace,
-      labelSelector: subscribers.every((other) => other.target.selector === target.selector)
-        ? target.selector
-        : undefined,
+      namespace: list.namespace,
+      labelSelector: subscribers.every((other) => other.list.selector === list.selector) ? list.selector : undefined,
       metadataOnly: !subscribers.some(({ readsBody }) => readsBody),
       signal: watch.stop.signal,
     };
-    void observe(cluster, target.resource, options, {
+    void observe(cluster, list.resource, options, {
       async present(objects) {
         for (const { receive } of watch.subscribers) await receive(objects);
       },
-      failed: (error) => this.#onError(qualifiedKind(target.resource), error),
+      failed: (error) => this.#onError(qualifiedKind(list.resource), error),
     });
     return watch;
   }

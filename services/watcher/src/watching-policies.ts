@@ -1,13 +1,14 @@
-import { type RunRequest, requestOf } from "@kubesweep/engine";
 import type { Clusters } from "@kubesweep/kube";
 import { contextsOf, InputError } from "@kubesweep/policy";
 import type { Agenda } from "@kubesweep/queue";
+import { type RunRequest, requestOf } from "@kubesweep/run";
 import type { Runtime } from "@kubesweep/service";
 import type { Change } from "./follow-kind.ts";
 import { SharedWatches, type Subscriber } from "./shared-watches.ts";
 import { subscribe } from "./subscriptions.ts";
 
-interface Lane {
+/** One policy on one cluster. */
+interface Watching {
   request: Omit<RunRequest, "id">;
   name: string;
   subscribers: Subscriber[];
@@ -26,7 +27,7 @@ export class WatchingPolicies {
   readonly #signal: AbortSignal;
   readonly #watches: SharedWatches;
   /** By the policy's UID. */
-  readonly #lanes = new Map<string, Lane[]>();
+  readonly #watchings = new Map<string, Watching[]>();
   #settling: NodeJS.Timeout | undefined;
 
   constructor(runtime: Runtime, clusters: Clusters, agenda: Agenda, signal: AbortSignal) {
@@ -48,46 +49,54 @@ export class WatchingPolicies {
       }));
     if (request?.policy.watch && !request.policy.suspend) {
       const names = contextsOf(request.policy).map((context) => context ?? "");
-      const lanes = names.map((name): Lane => ({ request, name, subscribers: [] }));
-      this.#lanes.set(uid, lanes);
-      for (const lane of lanes) void this.#resolve(lane);
-    } else if (this.#lanes.delete(uid)) {
+      const watchings = names.map((name): Watching => ({ request, name, subscribers: [] }));
+      this.#watchings.set(uid, watchings);
+      for (const watching of watchings) void this.#resolve(watching);
+    } else if (this.#watchings.delete(uid)) {
       this.#serveSoon();
     }
   }
 
   /** Picks up kinds, rights and clusters that have appeared. No cluster waits for another. */
   refresh(): void {
-    for (const lane of [...this.#lanes.values()].flat()) if (!lane.resolving) void this.#resolve(lane);
+    for (const watching of [...this.#watchings.values()].flat()) if (!watching.resolving) void this.#resolve(watching);
   }
 
-  async #resolve(lane: Lane): Promise<void> {
-    lane.resolving = true;
+  async #resolve(watching: Watching): Promise<void> {
+    watching.resolving = true;
     try {
-      const cluster = await this.#clusters.get(lane.name || undefined);
-      const place = { cluster, lane: lane.name, agenda: this.#agenda, ownNamespace: this.#runtime.settings.namespace };
-      const { subscribers, gaps } = await subscribe(place, lane.request);
-      lane.subscribers = subscribers;
-      this.#noteTrouble(lane, gaps[0]?.message);
+      const cluster = await this.#clusters.get(watching.name || undefined);
+      const place = {
+        cluster,
+        context: watching.name,
+        agenda: this.#agenda,
+        ownNamespace: this.#runtime.settings.namespace,
+      };
+      const { subscribers, gaps } = await subscribe(place, watching.request);
+      watching.subscribers = subscribers;
+      this.#noteTrouble(watching, gaps[0]?.message);
       this.#serveSoon();
     } catch (error) {
-      this.#noteTrouble(lane, (error as Error).message);
+      this.#noteTrouble(watching, (error as Error).message);
     } finally {
-      lane.resolving = false;
+      watching.resolving = false;
     }
   }
 
-  #noteTrouble(lane: Lane, error: string | undefined): void {
-    if (error !== undefined && error !== lane.trouble)
-      this.#runtime.log.warn({ policy: lane.request.policy.name, error }, "could not watch all of a policy's scope");
-    lane.trouble = error;
+  #noteTrouble(watching: Watching, error: string | undefined): void {
+    if (error !== undefined && error !== watching.trouble)
+      this.#runtime.log.warn(
+        { policy: watching.request.policy.name, error },
+        "could not watch all of a policy's scope",
+      );
+    watching.trouble = error;
   }
 
   #serveSoon(): void {
     this.#settling ??= setTimeout(() => {
       this.#settling = undefined;
       if (!this.#signal.aborted)
-        this.#watches.serve([...this.#lanes.values()].flat().flatMap((lane) => lane.subscribers));
+        this.#watches.serve([...this.#watchings.values()].flat().flatMap((watching) => watching.subscribers));
     }, SETTLE_MS);
   }
 }

@@ -1,5 +1,5 @@
-import { approveRun, type Run, RunStateError, recoverRun, stopRun } from "@kubesweep/engine";
 import type { Backend, Pause } from "@kubesweep/queue";
+import { approveRun, type Run, RunStateError, recoverRun, stopRun } from "@kubesweep/run";
 
 const STALLED_MS = 5000;
 const HELD_PER_POLICY = 20;
@@ -39,9 +39,9 @@ function surplusHeld(runs: Run[]): Run[] {
     .filter(({ state, stop }) => state === "held" && stop?.reason !== "paused")
     .sort((a, b) => b.requestedAt - a.requestedAt)
     .filter(({ policy, context }) => {
-      const lane = JSON.stringify([policy.name, context]);
-      const count = newer.get(lane) ?? 0;
-      newer.set(lane, count + 1);
+      const key = JSON.stringify([policy.name, context]);
+      const count = newer.get(key) ?? 0;
+      newer.set(key, count + 1);
       return count >= HELD_PER_POLICY;
     });
 }

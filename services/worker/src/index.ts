@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { hostname } from "node:os";
-import { Backups, backupKeyFile, Executor, type Host, loadBackupKey, tasksInFlight } from "@kubesweep/engine";
+import { Backups, loadBackupKey } from "@kubesweep/backup";
 import { InputError } from "@kubesweep/policy";
 import {
   agreeOnBackupKey,
@@ -12,6 +12,7 @@ import {
   RedisVault,
   sharedBudget,
 } from "@kubesweep/queue";
+import { backupKeyFile, Executor, type Host, standingsIn, tasksInFlight } from "@kubesweep/run";
 import { repeat, type Service } from "@kubesweep/service";
 import { housekeeper } from "./housekeeping.ts";
 import { lifecycle } from "./lifecycle.ts";
@@ -50,7 +51,7 @@ export function worker(settings: WorkerSettings): Service {
       clusters,
       backups: new Backups({
         vault: new RedisVault(redis),
-        store,
+        standings: () => standingsIn(store),
         key: async () => key,
         limitBytes: settings.backupLimitBytes,
       }),

@@ -1,7 +1,7 @@
-import { CONDITIONAL_TTLS, conditionalTtlClaims, reconcileConditionalTtl } from "@kubesweep/conditional-ttl";
-import { brakeOf, explain, type Host, problemOf, type RunRequest, restore, startRun } from "@kubesweep/engine";
+import { CONDITIONAL_TTLS, conditionalTtlForecasts, reconcileConditionalTtl } from "@kubesweep/conditional-ttl";
 import { hasCode, loadCatalog, provesAbsent } from "@kubesweep/kube";
 import type { Backend, Call, CallResult, Subject } from "@kubesweep/queue";
+import { explain, type Host, haltOf, problemOf, type RunRequest, restore, startRun } from "@kubesweep/run";
 import type { Runtime } from "@kubesweep/service";
 import { reconcilePolicy } from "./policies/reconcile.ts";
 
@@ -26,7 +26,7 @@ export function lifecycle(
     agenda,
     tenantAccount,
     allowedSinks,
-    brake: () => brakeOf(host),
+    halt: () => haltOf(host),
     startRun: async (request: RunRequest) => queues.dispatch(await startRun(host.store, request)),
   };
 
@@ -57,7 +57,9 @@ export function lifecycle(
     async answer(call) {
       try {
         if (call.type === "explain")
-          return { value: await explain(host, call.question, { findClaims: conditionalTtlClaims, tenantAccount }) };
+          return {
+            value: await explain(host, call.question, { moreForecasts: conditionalTtlForecasts, tenantAccount }),
+          };
         const value = await restore(host, call.id, call.options);
         if (!call.options.dryRun) log.info({ run: call.id, ...value.counts }, "restored");
         return { value };

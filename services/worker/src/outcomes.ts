@@ -1,5 +1,5 @@
-import type { Host } from "@kubesweep/engine";
 import type { Backend } from "@kubesweep/queue";
+import type { Host } from "@kubesweep/run";
 import type { Runtime } from "@kubesweep/service";
 
 /** Tells the log, the metrics and the dashboard's chart what became of each object. */

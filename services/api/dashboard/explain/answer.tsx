@@ -1,5 +1,5 @@
-import type { Claim, Explanation, PastDeletion } from "@kubesweep/engine";
-import { refText } from "@kubesweep/engine/report";
+import { refText } from "@kubesweep/graph/ref";
+import type { Explanation, Forecast, PastDeletion } from "@kubesweep/run";
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { Badge } from "../parts/badge.tsx";
@@ -13,7 +13,7 @@ import { Restore } from "../runs/restore.tsx";
 
 const VERBS = { delete: "deletes it", approve: "asks to delete it", report: "reports it" };
 
-const COLUMNS: Column<Claim>[] = [
+const COLUMNS: Column<Forecast>[] = [
   { title: "By", cell: ({ by }) => by },
   {
     title: "Verdict",
@@ -33,16 +33,26 @@ const COLUMNS: Column<Claim>[] = [
 ];
 
 export function Answer({ answer, onChange }: { answer: Explanation; onChange(): void }): VNode {
-  const { object, cluster, live, deletion, notes } = answer;
+  const { object, cluster, live, terminating, deletion, notes } = answer;
   const standing = (
     <span class="muted" role="status">
-      <Badge word={live ? "live" : deletion ? "deleted" : "not found"} tone={live ? "good" : "plain"} /> on {cluster}
+      {terminating ? (
+        <Badge word="terminating" tone="warn" />
+      ) : (
+        <Badge word={live ? "live" : deletion ? "deleted" : "not found"} tone={live ? "good" : "plain"} />
+      )}{" "}
+      on {cluster}
     </span>
   );
   return (
     <>
       <Card title={refText(object)} tools={standing}>
-        {live && <Living {...answer} />}
+        {terminating && (
+          <p class="empty">
+            Being deleted since <Time at={terminating.since} />: {terminating.message}
+          </p>
+        )}
+        {live && !terminating && <Living {...answer} />}
         {!live && deletion && <Deleted object={object} deletion={deletion} onChange={onChange} />}
         {!live && !deletion && <p class="empty">It doesn't exist, and no run on record deleted it.</p>}
       </Card>

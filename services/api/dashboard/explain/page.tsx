@@ -1,4 +1,4 @@
-import type { Explanation, Question } from "@kubesweep/engine";
+import type { Explanation, Question } from "@kubesweep/run";
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { withQuery } from "../api.ts";

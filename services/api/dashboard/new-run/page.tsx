@@ -1,4 +1,4 @@
-import type { Report, Submission } from "@kubesweep/engine";
+import type { Report, Submission } from "@kubesweep/run";
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { call, runPath } from "../api.ts";

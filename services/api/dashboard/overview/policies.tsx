@@ -1,4 +1,4 @@
-import { refText } from "@kubesweep/engine/report";
+import { refText } from "@kubesweep/graph/ref";
 import type { VNode } from "preact";
 import type { Overview } from "../../src/contract.ts";
 import { Badge } from "../parts/badge.tsx";

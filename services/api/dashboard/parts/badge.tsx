@@ -1,4 +1,5 @@
-import type { Outcome, RestoredObject, RunState } from "@kubesweep/engine";
+import type { Outcome } from "@kubesweep/plan";
+import type { RestoredObject, RunState } from "@kubesweep/run";
 import type { VNode } from "preact";
 import type { Tone } from "./notice.tsx";
 
@@ -13,6 +14,7 @@ const TONES: Record<string, Tone> = {
   planned: "info",
   deleted: "good",
   gone: "plain",
+  cascaded: "warn",
   kept: "plain",
   restored: "good",
   exists: "plain",

@@ -1,4 +1,4 @@
-import { hasEnded, type Report } from "@kubesweep/engine/report";
+import { hasEnded, type Report, stillPlanned, withCascades } from "@kubesweep/run/report";
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { call, runPath } from "../api.ts";
@@ -6,7 +6,6 @@ import { counted } from "../numbers.ts";
 import { Confirm } from "../parts/dialog.tsx";
 import { Notice, Notices } from "../parts/notice.tsx";
 import { Restore } from "./restore.tsx";
-import { stillPlanned } from "./result.ts";
 
 type Verb = "approve" | "cancel" | "restore";
 
@@ -20,7 +19,7 @@ export function canRestore({ state, backedUp, counts }: Report): boolean {
 }
 
 export function Actions({ report, onChange }: { report: Report; onChange(): void }): VNode {
-  const { id, cluster, server, state, stop, notes, backedUp } = report;
+  const { id, cluster, server, state, stop, notes, backedUp, counts } = report;
   const [asking, ask] = useState<Verb>();
   const close = (): void => ask(undefined);
   const send = (verb: Verb) => (): Promise<unknown> => call("POST", `${runPath(id)}/${verb}`).finally(onChange);
@@ -37,10 +36,15 @@ export function Actions({ report, onChange }: { report: Report; onChange(): void
       {!hasEnded(state) && button("cancel", "Cancel")}
       {canRestore(report) && button("restore", "Restore all")}
       {asking === "approve" && (
-        <Confirm title={`Delete ${objects}?`} verb={`Delete ${objects}`} act={send("approve")} onClose={close}>
+        <Confirm
+          title={`Delete ${withCascades(stillPlanned(report), counts.cascaded, counted)}?`}
+          verb={`Delete ${objects}`}
+          act={send("approve")}
+          onClose={close}
+        >
           <p>
-            From <strong>{cluster}</strong> ({server}). Kubernetes may also delete what they own.{" "}
-            {backedUp ? "Each planned object is backed up first." : <strong>There will be no backup.</strong>}
+            From <strong>{cluster}</strong> ({server}).{" "}
+            {backedUp ? "They are backed up first." : <strong>There will be no backup.</strong>}
           </p>
           {stop && stop.reason !== "consent" && <Notice tone="warn">This overrides a limit. {stop.message}</Notice>}
           <Notices tone="info" texts={notes} />

@@ -1,4 +1,4 @@
-import { isSettled, type Report } from "@kubesweep/engine/report";
+import { isSettled, type Report } from "@kubesweep/run/report";
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { MOST_RUNS_LISTED } from "../../src/limits.ts";

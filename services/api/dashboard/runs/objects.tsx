@@ -1,6 +1,7 @@
-import { isSettled, OUTCOMES, type Outcome, type Report, type ReportedObject } from "@kubesweep/engine/report";
 import { qualifiedKind } from "@kubesweep/kube/object";
+import { OUTCOMES, type Outcome } from "@kubesweep/plan/outcome";
 import { formatDuration } from "@kubesweep/policy/duration";
+import { isSettled, type Report, type ReportedObject, stillPlanned } from "@kubesweep/run/report";
 import type { VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { LONGEST_SEARCH } from "../../src/limits.ts";
@@ -17,7 +18,6 @@ import { explainLink } from "../route.ts";
 import { useQuery } from "../use-query.ts";
 import { canRestore } from "./actions.tsx";
 import { Restore } from "./restore.tsx";
-import { stillPlanned } from "./result.ts";
 
 const PAGE = 50;
 const TYPING_MS = 150;

@@ -1,6 +1,5 @@
-import { isSettled, type Report } from "@kubesweep/engine/report";
+import { isSettled, type Report, stillPlanned } from "@kubesweep/run/report";
 import type { VNode } from "preact";
-import { stillPlanned } from "./result.ts";
 
 /** Only while the run is under way. Until the plan is whole, there is no telling how far along it is. */
 export function Progress({ report }: { report: Report }): VNode | null {

@@ -1,6 +1,6 @@
-import type { Restoration, RestoredObject } from "@kubesweep/engine";
-import { type ObjectRef, refText } from "@kubesweep/engine/report";
+import { type ObjectRef, refText } from "@kubesweep/graph/ref";
 import { qualifiedKind } from "@kubesweep/kube/object";
+import type { Restoration, RestoredObject } from "@kubesweep/run";
 import type { VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { call, runPath } from "../api.ts";

@@ -1,5 +1,5 @@
-import { hasEnded, isSettled, type Report } from "@kubesweep/engine/report";
 import { formatDuration } from "@kubesweep/policy/duration";
+import { hasEnded, isSettled, type Report } from "@kubesweep/run/report";
 import type { VNode } from "preact";
 import { runPath, withQuery } from "../api.ts";
 import { grouped } from "../numbers.ts";
@@ -74,6 +74,7 @@ function Summary({ report, onChange }: { report: Report; onChange(): void }): VN
       <dl class="figures">
         <Figure name="Planned" value={grouped(counts.planned)} />
         <Figure name="Deleted" value={grouped(counts.deleted)} />
+        <Figure name="Cascaded" value={grouped(counts.cascaded)} />
         <Figure name="Already gone" value={grouped(counts.gone)} />
         <Figure name="Kept" value={grouped(counts.kept)} />
         <Figure name="Failed" value={grouped(counts.failed)} />

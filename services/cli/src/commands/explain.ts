@@ -1,5 +1,6 @@
-import { type Claim, type Explanation, parseObjectName, refText } from "@kubesweep/engine";
+import { refText } from "@kubesweep/graph";
 import { formatDuration } from "@kubesweep/policy";
+import { type Explanation, type Forecast, parseObjectName } from "@kubesweep/run";
 import { EXIT } from "../exit-codes.ts";
 import type { OutputFlags, TargetFlags } from "../flags.ts";
 import { printJson } from "../print/json.ts";
@@ -27,12 +28,16 @@ function ofGone({ object, cluster, deletion, notes }: Explanation, again: string
   }
   const { runId, policy, requestedBy, at, message, undo } = deletion;
   return [
-    `${refText(object)} was deleted ${formatDuration(Math.max(0, Date.now() - Date.parse(at)))} ago by run ${runId}, policy ${policy}, for ${requestedBy}: ${message}.`,
+    `${refText(object)} was deleted ${since(at)} ago by run ${runId}, policy ${policy}, for ${requestedBy}: ${message}.`,
     undo ? `Undo: ${undo}${again}` : `There is no backup of it${notes.length > 0 ? " that can be read" : ""}.`,
   ];
 }
 
-function ofLiving({ object, cluster, claims, guard, notes }: Explanation): string[] {
+function ofLiving({ object, cluster, terminating, claims, guard, notes }: Explanation): string[] {
+  if (terminating)
+    return [
+      `${refText(object)} on ${cluster} has been terminating for ${since(terminating.since)}: ${terminating.message}.`,
+    ];
   const seen = notes.length > 0 ? " that could be read" : "";
   return [
     `${refText(object)} is live on ${cluster}.`,
@@ -43,10 +48,10 @@ function ofLiving({ object, cluster, claims, guard, notes }: Explanation): strin
   ];
 }
 
-const REACH: Record<string, string> = { "keep-marker": "every run", "in-use": "prune and unused only" };
+const REACH: Record<string, string> = { "keep-marker": "every run" };
 const VERBS = { delete: "deletes it", approve: "asks to delete it", report: "reports it" };
 
-function describe(claim: Claim): string {
+function describe(claim: Forecast): string {
   const { by, action, verdict, at } = claim;
   if (verdict === "keeps") return `${by} keeps it: ${because(claim)}.`;
   const when = at
@@ -55,6 +60,10 @@ function describe(claim: Claim): string {
       ? "at its next run"
       : "now";
   return `${by} ${action ? VERBS[action] : "would take it"} ${when}${at ? ". By then" : ""}: ${claim.message}.`;
+}
+
+function since(time: string): string {
+  return formatDuration(Math.max(0, Date.now() - Date.parse(time)));
 }
 
 function because({ message, liftedBy }: { message: string; liftedBy?: string }): string {

@@ -1,6 +1,4 @@
-// Not through the package's index, which would load the schema and its library.
-import { readManifest } from "@kubesweep/policy/manifest";
-import { buildPruneSpec, formatPruneSpec } from "@kubesweep/policy/prune-spec";
+import { buildPruneSpec, formatPruneSpec, readManifest } from "@kubesweep/manifest";
 import { say } from "../print/text.ts";
 
 export async function printPruneSpec(flags: { filename: string[]; addon?: string; selector?: string }): Promise<void> {

@@ -1,4 +1,6 @@
-import { plural, type Restoration, refText } from "@kubesweep/engine";
+import { refText } from "@kubesweep/graph";
+import { plural } from "@kubesweep/policy";
+import type { Restoration } from "@kubesweep/run";
 import { confirm } from "../consent.ts";
 import { EXIT } from "../exit-codes.ts";
 import type { RunFlags } from "../flags.ts";

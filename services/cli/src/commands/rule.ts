@@ -1,15 +1,15 @@
-import { parseObjectName } from "@kubesweep/engine";
+import { readDocuments, readManifest } from "@kubesweep/manifest";
 import {
   contextsOf,
+  declarationOf,
   directiveSchema,
   InputError,
   type PolicySpec,
   parsePolicy,
-  readDocuments,
-  readManifest,
   specSchema,
   validate,
 } from "@kubesweep/policy";
+import { parseObjectName } from "@kubesweep/run";
 import { collect, submitting } from "../collect.ts";
 import { defaultNamespaces } from "../default-namespaces.ts";
 import type { RunFlags } from "../flags.ts";
@@ -26,7 +26,8 @@ interface RuleFlags extends RunFlags {
 export async function runRule(rule: string, flags: RuleFlags): Promise<void> {
   const spec = await specOf(rule, flags);
   // These say for themselves where they look.
-  const needsNamespaces = !spec.namespaces && !flags.allNamespaces && rule !== "leases" && !spec.directive;
+  const needsNamespaces =
+    !spec.namespaces && !flags.allNamespaces && !declarationOf(spec.rule).namespace && !spec.directive;
   // Before any request. Which namespaces those will be makes no difference to what the rule needs.
   await parsePolicy(needsNamespaces ? { ...spec, namespaces: ["default"] } : spec).catch(inFlagsTerms);
   const session = await openSession(flags);

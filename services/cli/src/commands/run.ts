@@ -1,4 +1,5 @@
-import { contextsOf, InputError, type Policy, parsePolicy, readDocuments, withSpec } from "@kubesweep/policy";
+import { readDocuments } from "@kubesweep/manifest";
+import { contextsOf, InputError, type Policy, parsePolicy, withSpec } from "@kubesweep/policy";
 import { collect, type Start, submitting } from "../collect.ts";
 import { defaultNamespaces } from "../default-namespaces.ts";
 import type { RunFlags } from "../flags.ts";

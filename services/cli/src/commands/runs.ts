@@ -1,5 +1,5 @@
-import type { Report } from "@kubesweep/engine";
 import { formatDuration } from "@kubesweep/policy";
+import type { Report } from "@kubesweep/run";
 import type { OutputFlags, TargetFlags } from "../flags.ts";
 import { printJson } from "../print/json.ts";
 import { printCaveats, printHeading, printNames, printObjects, printTotals } from "../print/report.ts";
@@ -14,7 +14,7 @@ export async function showRuns(id: string | undefined, flags: TargetFlags & Outp
   if (flags.output === "name") return printNames(found);
   say(`Run      ${found.id} (${found.state}), policy ${found.policy}, for ${found.requestedBy} at ${found.startedAt}`);
   printHeading(found);
-  printObjects(process.stdout, found, found.objects);
+  printObjects(process.stdout, found, found.objects, flags.output);
   printCaveats(found);
   printTotals(found, again, !clusters);
 }

@@ -1,6 +1,6 @@
 import { DEFAULT_CONCURRENCY } from "@kubesweep/kube";
 import { type Service, serve } from "@kubesweep/service";
-import type { ServiceFlags, ServiceName } from "../service-flags.ts";
+import type { ServiceFlags, ServiceName } from "../flags.ts";
 import { timeoutOf } from "../session.ts";
 import { interruption } from "../signals.ts";
 

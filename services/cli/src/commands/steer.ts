@@ -1,5 +1,5 @@
 import { RemoteRuns } from "@kubesweep/api/client";
-import { follow } from "@kubesweep/engine";
+import { follow } from "@kubesweep/run";
 import { collect } from "../collect.ts";
 import type { OutputFlags } from "../flags.ts";
 import { printJson } from "../print/json.ts";

@@ -1,4 +1,4 @@
-import { problemOf } from "@kubesweep/engine";
+import { problemOf } from "@kubesweep/run";
 import { EXIT } from "../exit-codes.ts";
 import { say } from "./text.ts";
 

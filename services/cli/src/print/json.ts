@@ -1,4 +1,4 @@
-import { jsonLines } from "@kubesweep/engine";
+import { jsonLines } from "@kubesweep/policy";
 
 /** Indented, with each of a report's objects on one line. It waits for a pipe, in which pieces would pile up. */
 export async function printJson(value: unknown): Promise<void> {

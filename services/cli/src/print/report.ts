@@ -1,6 +1,8 @@
-import { type Outcome, plural, type Report, type ReportedObject, refText } from "@kubesweep/engine";
-import { formatDuration } from "@kubesweep/policy";
-import { printLines, printTable, type Style, say } from "./text.ts";
+import { refText } from "@kubesweep/graph";
+import type { Outcome } from "@kubesweep/plan";
+import { formatDuration, plural } from "@kubesweep/policy";
+import { isUntouched, type Report, type ReportedObject, stillPlanned, withCascades } from "@kubesweep/run";
+import { printLines, printTable, type Row, type Style, say } from "./text.ts";
 
 const STYLES: Partial<Record<Outcome, Style>> = { kept: "dim", failed: "red" };
 
@@ -8,27 +10,44 @@ export function printHeading({ cluster, server }: { cluster: string; server?: st
   say(`Cluster  ${cluster}${server ? ` (${server})` : ""}\n`);
 }
 
-/** As a plan while nothing has been deleted, and as results after that. */
+/** What goes comes last, beside the prompt. */
+const ROW_ORDER: Outcome[] = ["kept", "failed", "gone", "cascaded", "planned", "deleted"];
+
+/** As a plan while nothing has been deleted, and as results after that. Only `wide` has a row for every object. */
 export function printObjects(
   stream: NodeJS.WriteStream,
   { startedAt, counts }: Report,
   objects: ReportedObject[],
+  output: string,
 ): void {
   const isPlan = isUntouched(counts);
   const words: Partial<Record<Outcome, string>> = isPlan
-    ? { planned: "delete", kept: "keep" }
+    ? { planned: "delete", kept: "keep", cascaded: "cascade" }
     : { planned: "not reached" };
   const now = Date.parse(startedAt);
-  const rows = objects.map(({ namespace = "", kind, name, createdAt, outcome, message, liftedBy }) => ({
-    cells: [
-      namespace,
-      `${kind}/${name}`,
-      formatDuration(Math.max(0, now - Date.parse(createdAt))),
-      words[outcome] ?? outcome,
-      liftedBy ? `${message} (${liftedBy})` : message,
-    ],
-    style: STYLES[outcome],
-  }));
+  const isWide = output === "wide";
+  const isChild = ({ outcome, reason }: ReportedObject): boolean => outcome === "kept" && reason === "controlled";
+  const shown = isWide ? objects : objects.filter((object) => object.outcome !== "cascaded" && !isChild(object));
+  const rows = ROW_ORDER.flatMap((wanted) => shown.filter(({ outcome }) => outcome === wanted)).map(
+    ({ namespace = "", kind, name, createdAt, outcome, message, liftedBy }): Row => ({
+      cells: [
+        namespace,
+        `${kind}/${name}`,
+        formatDuration(Math.max(0, now - Date.parse(createdAt))),
+        words[outcome] ?? outcome,
+        liftedBy ? `${message} (${liftedBy})` : message,
+      ],
+      style: STYLES[outcome],
+    }),
+  );
+  const children = isWide ? [] : objects.filter(isChild);
+  if (children[0]) {
+    const reason = `their controllers stay; -o wide lists them (${children[0].liftedBy})`;
+    rows.unshift({
+      cells: ["", plural(children.length, "controlled object"), "", words.kept ?? "kept", reason],
+      style: STYLES.kept,
+    });
+  }
   printTable(stream, ["NAMESPACE", "OBJECT", "AGE", isPlan ? "PLAN" : "RESULT", "REASON"], rows);
   if (rows.length > 0) say();
 }
@@ -38,10 +57,6 @@ export function printNames({ objects, counts, state }: Report): void {
   const isPlan = isUntouched(counts) && state !== "cancelled" && state !== "failed";
   const shown: Outcome[] = isPlan ? ["planned"] : ["deleted", "gone"];
   printLines(objects.filter(({ outcome }) => shown.includes(outcome)).map(refText));
-}
-
-function isUntouched({ deleted, gone, failed }: Report["counts"]): boolean {
-  return deleted + gone + failed === 0;
 }
 
 export function printCaveats({ notes, gaps }: Pick<Report, "notes" | "gaps">): void {
@@ -62,14 +77,15 @@ export function printTotals(report: Report, again: string, isRemote: boolean): v
 
   if (!isUntouched(counts)) {
     const seconds = (Date.parse(report.finishedAt ?? "") - Date.parse(report.startedAt)) / 1000;
-    const of =
-      counts.deleted < counts.planned
-        ? `${counts.deleted} of ${plural(counts.planned, "object")}`
-        : plural(counts.deleted, "object");
+    const of = `${counts.deleted < counts.planned ? `${counts.deleted} of ` : ""}${withCascades(Math.max(counts.deleted, counts.planned), counts.cascaded)}`;
     say(`Deleted ${of}${rest}${seconds < 60 ? ` in ${seconds.toFixed(1)}s` : ""}.`);
   } else if (state !== "failed") {
-    const left = report.total - counts.kept;
-    say(left === 0 ? `Nothing to delete${rest}.` : `Nothing was deleted; ${plural(left, "object")} planned${rest}.`);
+    const left = stillPlanned(report);
+    say(
+      left === 0
+        ? `Nothing to delete${rest}.`
+        : `Nothing was deleted; ${plural(left, "object")} planned${counts.cascaded > 0 ? `, and ${counts.cascaded} to go with ${left === 1 ? "it" : "them"}` : ""}${rest}.`,
+    );
   }
 
   if (state === "failed") say(`error: ${stop?.message}`, "red");

@@ -1,4 +1,4 @@
-import { isSettled, type Report } from "@kubesweep/engine";
+import { isSettled, type Report } from "@kubesweep/run";
 import { plain, say } from "./text.ts";
 
 const BAR_WIDTH = 24;

@@ -1,41 +1,44 @@
-import { type Counts, hasEnded, isSettled, type Run, type RunStore, summarise } from "@kubesweep/engine";
+import { distinctKinds } from "@kubesweep/kube";
 import { type PolicyStatus, timestamp } from "@kubesweep/policy";
+import { type Counts, hasEnded, isSettled, type Run, type RunStore, summarise } from "@kubesweep/run";
 import { spacingAfter } from "./cadence.ts";
 import { withDeletes } from "./recent-deletes.ts";
 
 /** Where a policy stands on one cluster. Its runs there never overlap, and wait for no other cluster. */
-export type Lane = NonNullable<PolicyStatus["clusters"]>[number];
-export type LastRun = NonNullable<Lane["lastRun"]>;
+export type Standing = NonNullable<PolicyStatus["clusters"]>[number];
+export type LastRun = NonNullable<Standing["lastRun"]>;
 
 export interface Observed {
-  lane: Lane;
-  /** What was the lane's active run. Undefined if it had none, or Redis has lost it. */
+  standing: Standing;
+  /** What was its active run. Undefined if it had none, or Redis has lost it. */
   run?: Run;
   /** Set when that run has been held or has ended since the last look. */
   news?: LastRun;
 }
 
-/** Brings a lane of the policy with this UID up to date with what has become of its active run. */
-export async function observeActiveRun(store: RunStore, uid: string, before: Lane, now: number): Promise<Observed> {
+/** Brings the standing of the policy with this UID up to date with what has become of its active run. */
+export async function observeActiveRun(store: RunStore, uid: string, before: Standing, now: number): Promise<Observed> {
   const run = before.activeRun && (await store.get(before.activeRun.id));
   // A status can be copied or edited, and must give no hold on another policy's run.
-  if (run?.origin?.uid !== uid) return { lane: { ...before, activeRun: undefined } };
-  const lane = { ...before, activeRun: hasEnded(run.state) ? undefined : before.activeRun };
-  if (!isSettled(run.state)) return { lane, run };
+  if (run?.origin?.uid !== uid) return { standing: { ...before, activeRun: undefined } };
+  const standing = { ...before, activeRun: hasEnded(run.state) ? undefined : before.activeRun };
+  if (!isSettled(run.state)) return { standing, run };
 
   const { id, state, policy } = run;
   const { counts } = summarise(run, await store.counts(id));
   const { reason, message } = troubleOf(run, counts);
   const known = before.lastRun;
-  if (known?.id === id && known.state === state && known.reason === reason) return { lane, run };
+  if (known?.id === id && known.state === state && known.reason === reason) return { standing, run };
 
-  lane.lastRun = { id, state, time: timestamp(now), counts, gaps: run.gaps.length, reason, message };
+  standing.lastRun = { id, state, time: timestamp(now), counts, gaps: run.gaps.length, reason, message };
   if (policy.watch) {
     const counted = policy.maxDeletes !== undefined && hasEnded(state) ? counts.deleted : 0;
-    lane.notBefore = iso(now + spacingAfter(run));
-    lane.recentDeletes = withDeletes(lane.recentDeletes, now, counted);
+    const blocked = [...(run.narrow ? (standing.blockedKinds ?? []) : []), ...(run.blockedKinds ?? [])];
+    standing.blockedKinds = blocked.length > 0 ? distinctKinds(blocked) : undefined;
+    standing.notBefore = iso(now + spacingAfter(run));
+    standing.recentDeletes = withDeletes(standing.recentDeletes, now, counted);
   }
-  return { lane, run, news: lane.lastRun };
+  return { standing, run, news: standing.lastRun };
 }
 
 function troubleOf({ stop, gaps }: Run, counts: Counts): { reason?: string; message?: string } {

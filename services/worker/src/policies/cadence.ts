@@ -1,5 +1,5 @@
-import type { Counts, Run } from "@kubesweep/engine";
 import { nextOccurrence, type Policy, parseDuration } from "@kubesweep/policy";
+import type { Counts, Run } from "@kubesweep/run";
 
 /** A watching policy also searches its whole scope this often, for what no event announces. */
 const RESYNC_MS = 3_600_000;
@@ -20,7 +20,7 @@ export async function followingRunTime(policy: Policy, now: number): Promise<num
 }
 
 /** How soon to repeat a run that may have left garbage behind, where no tick is coming to do that. */
-export function repeatDelay(policy: Policy, run: Run, counts: Counts): number | undefined {
+export function repeatDelay(policy: Policy, run: Run, counts: Pick<Counts, "failed" | "kept">): number | undefined {
   if (policy.schedule || policy.every) return undefined;
   if (run.state === "failed") return AFTER_TROUBLE_MS;
   if (!policy.watch) return undefined;

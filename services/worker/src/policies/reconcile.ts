@@ -1,11 +1,11 @@
-import { type Host, hasEnded, type RunRequest, requestOf, stopRun } from "@kubesweep/engine";
 import { getObject, type KubeObject, postEvent, type Resource, writeStatus } from "@kubesweep/kube";
 import { contextsOf, InputError, POLICY_KINDS, type PolicyStatus, readyCondition } from "@kubesweep/policy";
 import type { Agenda, Subject } from "@kubesweep/queue";
-import { iso, type Lane, type LastRun, observeActiveRun } from "./active-run.ts";
+import { type Host, hasEnded, type RunRequest, requestOf, stopRun } from "@kubesweep/run";
+import { iso, type LastRun, observeActiveRun, type Standing } from "./active-run.ts";
 import { firstRunTime } from "./cadence.ts";
-import { type LaneStep, stepLane } from "./lane.ts";
-import { eventFor, overLanes, type Readiness, readiness } from "./status.ts";
+import { type NextStep, nextStep } from "./next-run.ts";
+import { eventFor, overClusters, type Readiness, readiness } from "./status.ts";
 
 export interface PolicyHost extends Pick<Host, "store" | "clusters"> {
   agenda: Agenda;
@@ -35,12 +35,12 @@ export async function reconcilePolicy(host: PolicyHost, subject: Subject): Promi
   const { uid, generation } = object.metadata;
   const { status = {} } = object;
   const now = cluster.now();
-  const write = (ready: Readiness, lanes: Lane[]): Promise<StoredPolicy> => {
+  const write = (ready: Readiness, standings: Standing[]): Promise<StoredPolicy> => {
     const condition = readyCondition(status.conditions, { ...ready, observedGeneration: generation }, now);
     return writeStatus(cluster, resource, object, {
       observedGeneration: generation,
       conditions: [condition],
-      ...overLanes(lanes),
+      ...overClusters(standings),
     });
   };
 
@@ -53,10 +53,12 @@ export async function reconcilePolicy(host: PolicyHost, subject: Subject): Promi
       request instanceof InputError
         ? { status: "False", reason: "InvalidPolicy", message: request.message }
         : { status: "False", reason: "Suspended", message: "It starts no runs while suspend is set." };
-    const observed = await Promise.all((status.clusters ?? []).map((lane) => observeActiveRun(store, uid, lane, now)));
+    const observed = await Promise.all(
+      (status.clusters ?? []).map((standing) => observeActiveRun(store, uid, standing, now)),
+    );
     await write(
       ready,
-      observed.map(({ lane }) => ({ ...lane, nextRunTime: undefined })),
+      observed.map(({ standing }) => ({ ...standing, nextRunTime: undefined })),
     );
     if (status.observedGeneration !== generation)
       await postEvent(cluster, object, { ...ready, type: ready.reason === "Suspended" ? "Normal" : "Warning" });
@@ -74,15 +76,22 @@ export async function reconcilePolicy(host: PolicyHost, subject: Subject): Promi
   );
   const steps = await Promise.all(
     names.map(async (name) => {
-      const known = status.clusters?.find((lane) => lane.name === name);
+      const known = status.clusters?.find((standing) => standing.name === name);
       const current = known && status.observedGeneration === generation;
-      const lane = current
+      const standing = current
         ? known
         : { ...known, name, lastRun: withoutTrouble(known), nextRunTime: iso(await firstRunTime(policy, now)) };
       // A context that has left the kubeconfig fails its next run, which says so.
       const until = async (time: number): Promise<number> =>
         time - (await host.clusters.get(name || undefined).catch(() => cluster)).now();
-      return stepLane(lane, { store, uid, request, parts: parts.filter((part) => part.cluster === name), now, until });
+      return nextStep(standing, {
+        store,
+        uid,
+        request,
+        parts: parts.filter((part) => part.cluster === name),
+        now,
+        until,
+      });
     }),
   );
   // Before the status forgets the runs that they came from.
@@ -90,10 +99,10 @@ export async function reconcilePolicy(host: PolicyHost, subject: Subject): Promi
     subject,
     steps.flatMap((step) => step.arm),
   );
-  const lanes = steps.map((step) => step.lane);
-  await write(readiness(policy, lanes), lanes);
+  const standings = steps.map((step) => step.standing);
+  await write(readiness(policy, standings), standings);
 
-  const act = async ({ news, start }: LaneStep): Promise<void> => {
+  const act = async ({ news, start }: NextStep): Promise<void> => {
     if (start) {
       await agenda.disarmParts(subject, start.disarm);
       await host.startRun(start.request);
@@ -126,8 +135,8 @@ async function cancelOutdatedRuns(
 }
 
 /** What went wrong with an earlier spec says nothing of this one. */
-function withoutTrouble(lane: Lane | undefined): Lane["lastRun"] {
-  return lane?.lastRun && { ...lane.lastRun, reason: undefined, message: undefined };
+function withoutTrouble(standing: Standing | undefined): Standing["lastRun"] {
+  return standing?.lastRun && { ...standing.lastRun, reason: undefined, message: undefined };
 }
 
 function foundNothing({ state, counts, gaps }: LastRun): boolean {

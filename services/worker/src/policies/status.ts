@@ -1,7 +1,7 @@
-import { plural } from "@kubesweep/engine";
 import type { EventDetails } from "@kubesweep/kube";
 import type { Condition, Policy, PolicyStatus } from "@kubesweep/policy";
-import type { Lane, LastRun } from "./active-run.ts";
+import { withCascades } from "@kubesweep/run";
+import type { LastRun, Standing } from "./active-run.ts";
 
 export type Readiness = Pick<Condition, "status" | "reason" | "message">;
 
@@ -18,29 +18,29 @@ const TROUBLES: Record<string, string> = {
   "max-deletes": "LimitExceeded",
 };
 
-export function readiness(policy: Policy, lanes: Lane[]): Readiness {
-  for (const lane of lanes) {
-    const reason = TROUBLES[lane.lastRun?.reason ?? ""];
-    if (reason) return { status: "False", reason, message: describe(lane) };
+export function readiness(policy: Policy, standings: Standing[]): Readiness {
+  for (const standing of standings) {
+    const reason = TROUBLES[standing.lastRun?.reason ?? ""];
+    if (reason) return { status: "False", reason, message: describe(standing) };
   }
-  const held = lanes.find(isHeld);
+  const held = standings.find(isHeld);
   if (held) return ready(held.lastRun?.reason === "paused" ? "Paused" : "AwaitingApproval", describe(held));
   if (policy.watch) return ready("Watching", "Runs when an object in scope becomes garbage.");
   if (policy.schedule || policy.every)
     return ready("Scheduled", `Runs ${policy.every ? `every ${policy.every}` : `at "${policy.schedule}"`}.`);
-  const finished = lanes.every(({ activeRun, nextRunTime }) => !activeRun && !nextRunTime);
+  const finished = standings.every(({ activeRun, nextRunTime }) => !activeRun && !nextRunTime);
   return finished
     ? ready("Completed", "It has run once, and runs again when its spec changes.")
     : ready("Running", "It is running once.");
 }
 
-function isHeld({ lastRun, activeRun }: Lane): boolean {
+function isHeld({ lastRun, activeRun }: Standing): boolean {
   return lastRun?.state === "held" && lastRun.id === activeRun?.id;
 }
 
-function describe(lane: Lane): string {
-  const { name, lastRun } = lane;
-  const advice = isHeld(lane) && lastRun?.reason !== "paused" ? ` Run \`kubesweep approve ${lastRun?.id}\`.` : "";
+function describe(standing: Standing): string {
+  const { name, lastRun } = standing;
+  const advice = isHeld(standing) && lastRun?.reason !== "paused" ? ` Run \`kubesweep approve ${lastRun?.id}\`.` : "";
   return `${name && `${name}: `}${lastRun?.message}${advice}`;
 }
 
@@ -48,11 +48,11 @@ function ready(reason: string, message: string): Readiness {
   return { status: "True", reason, message };
 }
 
-/** The fields that sum up all lanes, for `kubectl get`. */
-export function overLanes(lanes: Lane[]): Pick<PolicyStatus, "lastRun" | "nextRunTime" | "clusters"> {
-  const lastRuns = lanes.flatMap(({ lastRun }) => lastRun ?? []).sort((a, b) => b.time.localeCompare(a.time));
-  const [nextRunTime] = lanes.flatMap((lane) => lane.nextRunTime ?? []).sort();
-  return { lastRun: lastRuns[0], nextRunTime, clusters: lanes };
+/** The fields that sum up all clusters, for `kubectl get`. */
+export function overClusters(standings: Standing[]): Pick<PolicyStatus, "lastRun" | "nextRunTime" | "clusters"> {
+  const lastRuns = standings.flatMap(({ lastRun }) => lastRun ?? []).sort((a, b) => b.time.localeCompare(a.time));
+  const [nextRunTime] = standings.flatMap((standing) => standing.nextRunTime ?? []).sort();
+  return { lastRun: lastRuns[0], nextRunTime, clusters: standings };
 }
 
 /** A run that found nothing and had no trouble is not worth an Event. A trouble that repeats is one Event. */
@@ -64,14 +64,14 @@ export function eventFor({ id, state, counts, reason, message = "" }: LastRun): 
     return {
       type: "Normal",
       reason: "Swept",
-      message: `Run ${id} deleted ${plural(counts.deleted, "object")}.`,
+      message: `Run ${id} deleted ${withCascades(counts.deleted, counts.cascaded)}.`,
       key: id,
     };
   if (state !== "done" || counts.planned === 0 || counts.gone > 0) return undefined;
   return {
     type: "Normal",
     reason: "Reported",
-    message: `Run ${id} would delete ${plural(counts.planned, "object")}.`,
+    message: `Run ${id} would delete ${withCascades(counts.planned, counts.cascaded)}.`,
     key: String(counts.planned),
   };
 }

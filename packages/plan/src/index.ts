@@ -1,0 +1,15 @@
+export { type Changes, retractCascades } from "./cascaded.ts";
+export type { Context, Criteria, Limit, Resolved } from "./context.ts";
+export { criteriaOf, readsBody } from "./criteria.ts";
+export { type Decision, decide, evidenceFor } from "./decide.ts";
+export * from "./entry.ts";
+export { isSystemNamespace } from "./guards/system-namespace.ts";
+export { describe, type Judgement, judge, type Selection } from "./judge.ts";
+export * from "./namespaces.ts";
+export { nextWave } from "./order.ts";
+export * from "./outcome.ts";
+export { withoutSecrets } from "./redaction.ts";
+export { isBackedUp, SELF_EVIDENT_RULES } from "./rules/index.ts";
+export { pruneNotes } from "./rules/prune/notes.ts";
+export type { Recorded } from "./rules/recorded.ts";
+export { waitsFor } from "./wording.ts";

@@ -1,0 +1,17 @@
+import type { Rule } from "../context.ts";
+
+/** Exactly these UIDs are garbage, in place of what a policy's rule would choose. */
+export interface Recorded {
+  uids: string[];
+  message: string;
+}
+
+/** Someone else chose these earlier, and asked for them by name. Only markers keep them. */
+export function recorded({ uids, message }: Recorded): Rule {
+  const chosen = new Set(uids);
+  return {
+    lifts: ["protected-kind", "system-namespace", "controlled", "in-use"],
+    heedsOnlyMarkers: true,
+    judge: ({ metadata }) => (chosen.has(metadata.uid) ? { is: "garbage", reason: "target", message } : undefined),
+  };
+}

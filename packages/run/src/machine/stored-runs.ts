@@ -1,0 +1,82 @@
+import { createHash } from "node:crypto";
+import { contextsOf, InputError, type PolicyInput, parsePolicy } from "@kubesweep/policy";
+import type { Explanation, Question, Restoration, RestoreOptions } from "../model/answers.ts";
+import { RunStateError } from "../model/errors.ts";
+import { isSettled, type Report } from "../model/report.ts";
+import type { Task } from "../model/run.ts";
+import type { ReportQuery, Runs, Submission, SubmitOptions } from "../model/runs.ts";
+import type { RunStore } from "../model/store.ts";
+import { approveRun, newRunId, requireRun, startRun, stopRun } from "./machine.ts";
+import { Reporter } from "./reporter.ts";
+
+const RUNS_LISTED = 100;
+
+/** `Runs` over a store. A runner adds how tasks get executed, and the two calls that need a cluster. */
+export abstract class StoredRuns implements Runs {
+  protected readonly store: RunStore;
+  readonly #reporter: Reporter;
+  readonly #rediscover: boolean;
+
+  /** `rediscover` is for a runner whose cache of kinds its callers don't own, and so can't know to be stale. */
+  constructor(store: RunStore, { rediscover = false }: { rediscover?: boolean } = {}) {
+    this.#rediscover = rediscover;
+    this.store = store;
+    this.#reporter = new Reporter(store);
+  }
+
+  protected abstract dispatch(tasks: Task[]): Promise<void>;
+  abstract restore(id: string, options?: RestoreOptions): Promise<Restoration>;
+  abstract explain(question: Question): Promise<Explanation>;
+  abstract close(): Promise<void>;
+
+  async submit(input: PolicyInput, options: SubmitOptions & { requestedAt?: number } = {}): Promise<Submission> {
+    const { idempotencyKey, requestedBy = "unknown", requestedAt = Date.now() } = options;
+    const policy = await parsePolicy(input);
+    if (!policy.action) throw new InputError("The policy needs an action: report, approve or delete.");
+    if (policy.suspend) throw new InputError(`The policy ${policy.name} is suspended. Remove suspend to run it.`);
+    const contexts = contextsOf(policy);
+    // The key is the id, so it is remembered for exactly as long as its run.
+    const runs = contexts.map((context, index) => ({
+      id: idempotencyKey === undefined ? newRunId() : digest([idempotencyKey, index]).slice(0, 16),
+      context,
+    }));
+    const fingerprint = idempotencyKey === undefined ? undefined : digest(policy);
+    const common = { policy, requestedBy, requestedAt, fingerprint, rediscover: this.#rediscover };
+    for (const { id, context } of runs) {
+      const tasks = await startRun(this.store, { ...common, id, context });
+      if (tasks.length === 0 && (await this.store.get(id))?.fingerprint !== fingerprint) {
+        throw new RunStateError("That idempotency key was used for another policy. Use a new key.");
+      }
+      await this.dispatch(tasks);
+    }
+    const ids = runs.map(({ id }) => id);
+    return { id: ids[0] as string, ids };
+  }
+
+  async get(id: string, query: ReportQuery = {}): Promise<Report> {
+    const deadline = performance.now() + (query.waitMs ?? 0);
+    for (;;) {
+      const run = await requireRun(this.store, id);
+      const left = deadline - performance.now();
+      if (isSettled(run.state) || left <= 0) return this.#reporter.report(run, query);
+      await this.store.changed(id, left);
+    }
+  }
+
+  async list({ policy, limit = RUNS_LISTED }: { policy?: string; limit?: number } = {}): Promise<Report[]> {
+    const runs = await this.store.list({ policy, limit });
+    return Promise.all(runs.map((run) => this.#reporter.report(run, { limit: 0 })));
+  }
+
+  async approve(id: string): Promise<void> {
+    await this.dispatch(await approveRun(this.store, id));
+  }
+
+  async cancel(id: string): Promise<void> {
+    await stopRun(this.store, id, "cancelled", { reason: "cancelled", message: "The run was cancelled." });
+  }
+}
+
+function digest(value: unknown): string {
+  return createHash("sha256").update(JSON.stringify(value)).digest("hex");
+}
