@@ -16,6 +16,8 @@ export interface Settings {
   /** Multiplies every size, for a quick look. */
   scale: number;
   only?: string[];
+  /** Runs Kubernetes' controllers, which take their share of the machine. */
+  controllers?: boolean;
 }
 
 /** A way to the API server, as the user outside `system:masters`. */
@@ -32,7 +34,7 @@ export interface Service {
 
 /** What a scenario works with. All that it starts is stopped when the scenario ends. */
 export interface Bench {
-  /** Fresh for each scenario, with no controllers. */
+  /** Fresh for each scenario, with no controllers unless the scenario exports `controllers`. */
   cluster: Cluster;
   /** The value of KUBESWEEP_TOKEN in every process. */
   token: string;
@@ -59,7 +61,7 @@ async function dist() {
 }
 
 export async function withBench<T>(settings: Settings, scenario: (bench: Bench) => Promise<T>): Promise<T> {
-  const cluster = await startCluster();
+  const cluster = await startCluster({ controllers: settings.controllers });
   const home = scratchFolder();
   const stops: (() => Promise<unknown>)[] = [cluster.stop, home.remove];
   const owned = <Server extends { stop(): Promise<unknown> }>(server: Server) => {

@@ -5,6 +5,9 @@ import type { Route } from "./bench.ts";
 import type { Garbage } from "./seed.ts";
 
 const CONCURRENCY = 32;
+const METADATA_ONLY = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1";
+/** The largest page that kubesweep asks for. Smaller ones would make the floor easier to reach. */
+const PAGE = "5000";
 
 /**
  * The least that any client must do to delete by name: one metadata list, then bare DELETEs.
@@ -18,12 +21,33 @@ export async function floor(cluster: Cluster, route: Route, garbage: Garbage): P
     pool.request({ method, path, headers: { authorization: `Bearer ${cluster.token}`, accept }, reset: false });
 
   const query = new URLSearchParams({ labelSelector: garbage.selector });
-  const metadataOnly = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1";
-  const { items } = await (await send("GET", `${collection}?${query}`, metadataOnly)).body.json();
+  const { items } = await (await send("GET", `${collection}?${query}`, METADATA_ONLY)).body.json();
   const remove = async ({ metadata }) => (await send("DELETE", `${collection}/${metadata.name}`)).body.dump();
   await pMap(items, remove, { concurrency: CONCURRENCY });
 
   const seconds = (performance.now() - began) / 1000;
   await pool.close();
   return { seconds };
+}
+
+/** The least that any client must do to know of every object in a collection: a paged metadata list, parsed. */
+export async function bareList(
+  cluster: Cluster,
+  route: Route,
+  collection: string,
+): Promise<{ seconds: number; listed: number }> {
+  const began = performance.now();
+  const pool = new Pool(route.url, { connect: { ca: cluster.ca } });
+  const headers = { authorization: `Bearer ${cluster.token}`, accept: METADATA_ONLY };
+  let [listed, token] = [0, ""];
+  do {
+    const path = `${collection}?${new URLSearchParams({ limit: PAGE, continue: token })}`;
+    const { items, metadata } = await (await pool.request({ method: "GET", path, headers })).body.json();
+    listed += items.length;
+    token = metadata.continue;
+  } while (token);
+
+  const seconds = (performance.now() - began) / 1000;
+  await pool.close();
+  return { seconds, listed };
 }

@@ -37,5 +37,5 @@ for (const name of positionals.length > 0 ? positionals : known) {
   const scenario = await import(new URL(`${name}.ts`, folder).href);
   const rounds = values.rounds ? settings.rounds : (scenario.rounds ?? settings.rounds);
   console.log(`\n${name}: ${scenario.title} (rounds: ${rounds})\n`);
-  console.log(formatTable(await withBench({ ...settings, rounds }, scenario.run)));
+  console.log(formatTable(await withBench({ ...settings, rounds, controllers: scenario.controllers }, scenario.run)));
 }

@@ -1,6 +1,8 @@
 import assert from "node:assert/strict";
 import { randomBytes } from "node:crypto";
-import { configMap } from "../support/objects.ts";
+import pMap from "p-map";
+import { configMap, crd } from "../support/objects.ts";
+import type { Json } from "../testbed/api.ts";
 import type { Cluster, Namespace } from "../testbed/cluster.ts";
 
 export interface Seed {
@@ -42,4 +44,13 @@ export async function seedGarbage(cluster: Cluster, count: number, bytes?: numbe
     selector: "app=bench",
     checkCollected: async () => assert.deepEqual(await namespace.names("ConfigMap"), neighbours),
   };
+}
+
+/** Namespaced kinds in 20 groups, as a cluster with many operators has. They go with the scenario's cluster. */
+export async function seedCrds(cluster: Cluster, count: number): Promise<Json[]> {
+  const definitions = Array.from({ length: count }, (_, index) =>
+    crd(`team${index % 20}.example.com`, `Widget${index}`),
+  );
+  await pMap(definitions, cluster.applyCrd, { concurrency: 8 });
+  return definitions;
 }

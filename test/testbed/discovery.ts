@@ -5,6 +5,7 @@ export interface Served {
   kind: string;
   resource: string;
   namespaced: boolean;
+  verbs: string[];
 }
 
 export interface Discovery {
@@ -43,11 +44,12 @@ export function discover(api: Api): Discovery {
 
 function kindsOf(group: Json): Served[] {
   return group.versions.flatMap(({ version, resources = [] }) =>
-    resources.map(({ resource, responseKind, scope }) => ({
+    resources.map(({ resource, responseKind, scope, verbs = [] }) => ({
       apiVersion: group.metadata.name ? `${group.metadata.name}/${version}` : version,
       kind: responseKind?.kind,
       resource,
       namespaced: scope === "Namespaced",
+      verbs,
     })),
   );
 }

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
-import pMap from "p-map";
-import { builder, crd } from "../../support/objects.ts";
+import { builder } from "../../support/objects.ts";
 import { program } from "../../testbed/programs.ts";
 import type { Bench } from "../bench.ts";
 import { againstKubectl } from "../rival.ts";
+import { seedCrds } from "../seed.ts";
 import type { Row } from "../table.ts";
 
 export const title = "searching a namespace's 230 kinds for five objects";
@@ -14,10 +14,7 @@ const UNSEARCHED = /^(events|leases)\b/;
 export async function run(bench: Bench): Promise<Row[]> {
   const { cluster } = bench;
   const namespace = await cluster.createNamespace();
-  const definitions = Array.from({ length: Math.max(MATCHES, bench.size(200)) }, (_, index) =>
-    crd(`team${index % 20}.example.com`, `Widget${index}`),
-  );
-  await pMap(definitions, cluster.applyCrd, { concurrency: 8 });
+  const definitions = await seedCrds(cluster, Math.max(MATCHES, bench.size(200)));
   for (const { spec } of definitions.slice(0, MATCHES)) {
     await namespace.create(builder(`${spec.group}/v1`, spec.names.kind)("old", { app: "bench" }));
   }
