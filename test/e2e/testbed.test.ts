@@ -5,6 +5,7 @@ import { test } from "../support/fixtures.ts";
 import { builder, configMap, crd, deployment, pod } from "../support/objects.ts";
 import { connectApi } from "../testbed/api.ts";
 import { startDelayProxy } from "../testbed/delay-proxy.ts";
+import { discover } from "../testbed/discovery.ts";
 import { isListening } from "../testbed/ports.ts";
 import { run } from "../testbed/process.ts";
 
@@ -46,6 +47,15 @@ describe("the cluster", () => {
     await cluster.applyCrd(crd("testbed.example.com", "Probe"));
     const first = await namespace.create(builder("testbed.example.com/v1", "Probe")("a"));
     expect((await namespace.recreate("Probe", "a")).metadata.uid).not.toBe(first.metadata.uid);
+  });
+
+  test("serves a deleted custom kind no more once it is reset", async ({ cluster }) => {
+    await cluster.create(crd("brief.example.com", "Probe"));
+    await cluster.applyCrd(crd("brief.example.com", "Probe"));
+    await cluster.reset();
+    expect((await discover(cluster.api).served()).map(({ apiVersion }) => apiVersion)).not.toContain(
+      "brief.example.com/v1",
+    );
   });
 
   test("mends a broken API group when it is reset", async ({ cluster }) => {

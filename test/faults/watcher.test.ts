@@ -29,9 +29,7 @@ test("a service that started before its CRDs were installed picks them up", asyn
   namespace,
   startService,
 }) => {
-  const name = "sweeppolicies.kubesweep.dev";
-  await cluster.delete("CustomResourceDefinition", name);
-  await expect.poll(() => cluster.get("CustomResourceDefinition", name)).toBeUndefined();
+  await cluster.deleteCrd("sweeppolicies.kubesweep.dev");
   try {
     const service = await startService(["serve"]);
     await expect.poll(() => service.process.stdout).toContain('"kind":"ConditionalTTL"');

@@ -4,7 +4,7 @@ import { clientCertificate, type KeyPair, loopbackCertificate } from "./certific
 import { type Client, createClient, kindOf } from "./client.ts";
 import { startControlPlane } from "./control-plane.ts";
 import { discover } from "./discovery.ts";
-import { type Extensions, extensions, isStale } from "./extensions.ts";
+import { CRD, type Extensions, extensions, isStale, untilCrdIsGone } from "./extensions.ts";
 import { type Identities, identities, uniqueName } from "./identities.ts";
 import { base64, type KubeconfigWriter, kubeconfigWriter } from "./kubeconfig.ts";
 import { until } from "./poll.ts";
@@ -33,7 +33,10 @@ export interface Cluster extends Client, Identities, Extensions {
   /** Creates a namespace, with a fresh name unless the metadata has one. */
   createNamespace(metadata?: Json): Promise<Namespace>;
   in(namespace: string): Namespace;
-  /** Deletes the cluster-scoped objects made by `create`, namespaces among them, without waiting for their content. */
+  /**
+   * Deletes the cluster-scoped objects made by `create`. It waits until discovery is steady again, but not for a
+   * namespace's content.
+   */
   reset(): Promise<void>;
   stop(): Promise<void>;
 }
@@ -110,11 +113,15 @@ export async function startCluster({ controllers = false }: { controllers?: bool
     },
     in: within,
     async reset() {
+      const terminating = (await client.list(CRD)).filter(({ metadata }) => metadata.deletionTimestamp);
+      const leaving = new Set<string>(terminating.map(({ metadata }) => metadata.name));
       for (const object of created.splice(0).reverse()) {
         await client.delete(kindOf(object), object.metadata.name);
+        if (object.kind === CRD) leaving.add(object.metadata.name);
         if (object.kind !== "APIService") continue;
         await until("discovery to recover", async () => !(await isStale(discovery, object.spec.group)));
       }
+      for (const name of leaving) await untilCrdIsGone(client, discovery, name);
     },
     async stop() {
       await api.close();
