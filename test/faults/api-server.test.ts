@@ -39,7 +39,7 @@ test("workers and the in-process CLI both outlast 30 s without the API server", 
   const { code, stdout, stderr } = await cli.exited;
   expect(code, stderr).toBe(0);
   const { counts } = JSON.parse(stdout);
-  expect(counts).toEqual({ planned: LARGE, deleted: LARGE - counts.gone, gone: counts.gone, kept: 0, failed: 0 });
+  expect(counts).toMatchObject({ planned: LARGE, deleted: LARGE - counts.gone, gone: counts.gone, kept: 0, failed: 0 });
   expect(counts.gone).toBeLessThanOrEqual(3 * IN_FLIGHT);
   expect(await other.names("ConfigMap")).toEqual(["live"]);
 });

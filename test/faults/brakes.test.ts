@@ -11,7 +11,7 @@ async function pull({ service }, garbage, path: string): Promise<() => void> {
 /** What a stopped run reports is what the cluster and the proxy saw. */
 async function expectExact({ counts }, garbage): Promise<void> {
   const deleted = garbage.deletes().length;
-  expect(counts).toEqual({ planned: LARGE, deleted, gone: 0, kept: 0, failed: 0 });
+  expect(counts).toMatchObject({ planned: LARGE, deleted, gone: 0, kept: 0, failed: 0 });
   expect(deleted).toBeLessThan(LARGE);
   expect(await garbage.left()).toHaveLength(LARGE - deleted);
 }

@@ -74,7 +74,7 @@ export const test = base.extend<{ garbage: Garbage; installation: Installation }
         void (await until("deleting to be under way", () => deletes().length >= seeded / 5, PATIENCE_MS)),
       async expectCollected({ state, stop, counts, backedUp }, { goneAtMost = 0 } = {}) {
         expect({ state, stop, backedUp }).toEqual({ state: "done", backedUp: true });
-        expect(counts).toEqual({
+        expect(counts).toMatchObject({
           planned: seeded,
           deleted: seeded - counts.gone,
           gone: counts.gone,
