@@ -23,7 +23,11 @@ const test = base.extend<{ connect(options: Json): Promise<Json>; optionsFor(whe
     use(async (where) => {
       const kubeconfig = proxy.kubeconfig();
       if (where === "in process") return { kubeconfig, concurrency: 2 };
-      return { remote: (await startService(["serve", "--concurrency", "2"], { kubeconfig })).url, token: TOKEN };
+      const { url, process } = await startService(["serve", "--concurrency", "2"], { kubeconfig });
+      // The watcher reviews its own rights as it starts, which a test must not take for a run's request.
+      const crdWatches = () => proxy.requests({ path: "/customresourcedefinitions", watch: true });
+      await process.until("the watcher to start", () => crdWatches().length > 0);
+      return { remote: url, token: TOKEN };
     }),
 });
 

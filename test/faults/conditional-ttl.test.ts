@@ -85,8 +85,10 @@ test("sinks that never answer leave the worker room for everything else", async 
   await namespace.create(configMap("old", { app: "old" }));
   await namespace.create(sweepPolicy("old", { rule: "select", kinds: ["cm"], selector: "app=old", action: "delete" }));
   await expect.poll(() => namespace.names("ConfigMap")).toEqual([]);
+  // Counted first, so that deliveries which replace timed-out ones during the list don't pass for more at once.
+  const sent = sink.received.length;
   const timedOut = (await namespace.list("v1/Event")).filter(({ reason }) => reason === "EventDeliveryFailed");
-  expect(sink.received.length - timedOut.length).toBeLessThan(32);
+  expect(sent - timedOut.length).toBeLessThan(32);
 
   sink.answer = 200;
   await expect.poll(() => namespace.names(KIND), PATIENTLY).toEqual([]);

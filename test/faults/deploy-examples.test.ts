@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { load } from "js-yaml";
 import { expect } from "vitest";
-import { ROOT, test } from "../e2e/deploy/release.ts";
+import { ROOT, remote, test } from "../e2e/deploy/release.ts";
 import { configMap } from "../support/objects.ts";
 import type { Json } from "../testbed/api.ts";
 
@@ -14,7 +14,7 @@ test("on the chart's default rights, every example runs to its end and deletes n
   release,
 }) => {
   await release.deploy({ tenants: { namespaces: [namespace.name] } });
-  await release.startAll();
+  const { api } = await release.startAll();
   await namespace.create(
     configMap("expired", {}, { metadata: { annotations: { "kubesweep.dev/expires": "2020-01-01" } } }),
   );
@@ -33,6 +33,8 @@ test("on the chart's default rights, every example runs to its end and deletes n
       .poll(status, { message: name })
       .toMatchObject({ conditions: [{ status: "True" }], lastRun: { state: "done", gaps: 0, counts: { deleted: 0 } } });
   }
-  expect((await statuses.expired()).lastRun.counts.planned).toBeGreaterThan(0);
+  // Not by its status: it watches, so its last run may be a later one over some other namespace.
+  const runs = JSON.parse((await remote(api, "runs", "-o", "json")).stdout);
+  expect(runs.filter(({ policy, counts }) => policy === "expired" && counts.planned > 0)).not.toEqual([]);
   expect(await namespace.names("ConfigMap")).toEqual(["expired"]);
 });

@@ -76,8 +76,10 @@ test("previews expire by their own TTL, and others stay", async ({ sh, cluster, 
   await sh(policy);
   await sh(adjust);
 
-  await expect.poll(() => cluster.get("Namespace", "preview-502")).toBeUndefined();
-  expect(await cluster.names("Namespace")).toEqual(expect.arrayContaining(["preview-481", "preview-517", "shop"]));
+  // How long Kubernetes then takes to empty it is no part of the recipe.
+  const isActive = async (name: string) => (await cluster.get("Namespace", name))?.status.phase === "Active";
+  await expect.poll(() => isActive("preview-502")).toBe(false);
+  expect(await Promise.all(["preview-481", "preview-517", "shop"].map(isActive))).toEqual([true, true, true]);
 });
 
 test("an operator cleans up by generation and by owner", async ({ spawn, cluster, home }) => {
@@ -147,10 +149,9 @@ test("kube-janitor's annotations and rules carry over", async ({ sh, cluster, na
   expect((await service.kubesweep(["explain", "deploy/pr-7", "-n", namespace.name])).stdout).toMatch(
     /janitor-pull-requests deletes it in [34]d/,
   );
-  expect((await cluster.list("ClusterSweepPolicy")).map(({ status }) => status.conditions[0].reason)).toEqual([
-    "Watching",
-    "Watching",
-  ]);
+  const reasons = async () =>
+    (await cluster.list("ClusterSweepPolicy")).map(({ status }) => status?.conditions[0].reason);
+  await expect.poll(reasons).toEqual(["Watching", "Watching"]);
 });
 
 test("cleaner-controller's objects only report, until --report-only is dropped", async ({

@@ -31,7 +31,7 @@ test("deletes nothing between Pause and Resume, then shows the deletes and what 
   await textOf(card(page, "Policies")).toContain(`${namespace.name}/ttl expired delete watch`);
   await textOf(card(page, "Expires next")).toContain(`in 2h ConfigMap in ${namespace.name}`);
   await textOf(card(page, "Queues")).toMatch(/discovery \d.*mark \d.*sweep \d.*lifecycle \d/);
-  expect(await card(page, "Workers").locator("tbody tr").count()).toBe(1);
+  await expect.poll(() => card(page, "Workers").locator("tbody tr").count()).toBe(1);
 });
 
 test("says that Redis is down, and catches up when it is back", async ({ page, open, redis, startService }) => {

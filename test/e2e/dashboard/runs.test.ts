@@ -80,7 +80,7 @@ test("pages and searches a run's objects, and cancels it", async ({ page, open, 
   await textOf(names).toBe("ConfigMap/precious");
 
   await page.setViewportSize({ width: 360, height: 700 });
-  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBeLessThanOrEqual(360);
+  await expect.poll(() => page.evaluate(() => document.documentElement.scrollWidth)).toBeLessThanOrEqual(360);
   await button(page, "Approve").click();
   await textOf(page.getByRole("dialog")).toContain("This overrides a limit.");
   await page.keyboard.press("Escape");

@@ -43,9 +43,10 @@ test("trades the token for a cookie that scripts can't read, and that opens Bull
 test("takes the token of a sign-in link out of the address before it is answered", async ({ page, startService }) => {
   const { url, process } = await startService(["api"], { env: { KUBESWEEP_TOKEN: "" } });
   const [link] = await process.until("the link", () => /http\S+#token=\S+/.exec(process.stderr));
-  const held = new Promise((hold) => page.route("**/session", hold, { times: 1 }));
+  const held = [];
+  await page.route("**/session", (route) => held.push(route), { times: 1 });
   await page.goto(link);
-  const signingIn = await held;
+  const signingIn = await process.until("the sign-in request", () => held[0]);
   expect(await page.evaluate(() => location.href)).toBe(`${url}/#/`);
   await signingIn.continue();
   await textOf(page.getByRole("heading", { level: 1 })).toBe("Overview");

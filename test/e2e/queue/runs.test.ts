@@ -6,10 +6,15 @@ import { until } from "../../testbed/poll.ts";
 
 const PREFIX = "{kubesweep}";
 
-/** Edits a stored run, so that a test need not wait for it to grow old. */
+const AGE = `
+local json = redis.call("HGET", KEYS[1], "json")
+if not json then return end
+local function earlier(head, time) return string.format("%s%.0f", head, time - ARGV[2]) end
+redis.call("HSET", KEYS[1], "json", (string.gsub(json, '("' .. ARGV[1] .. '":)(%d+)', earlier)))`;
+
+/** Edits a stored run, so that a test need not wait for it to grow old. In one step, since a worker may drop it. */
 async function age({ client }, id: string, field: string, ms: number) {
-  const run = JSON.parse(await client.hget(`${PREFIX}:run:${id}`, "json"));
-  await client.hset(`${PREFIX}:run:${id}`, "json", JSON.stringify({ ...run, [field]: run[field] - ms }));
+  await client.eval(AGE, 1, `${PREFIX}:run:${id}`, field, ms);
 }
 
 /** For the running test: they are closed when it ends. */
@@ -136,11 +141,16 @@ test("a task executed twice or late changes nothing", async ({ garbage, installa
   await Promise.all([garbage.seed(150), installation.startWorker()]);
   const queues = queuesOf(redis);
   const repeatAll = async () => {
-    for (const queue of queues)
-      for (const { name, data } of await queue.getJobs()) await queue.add(name, data, { removeOnComplete: true });
+    for (const queue of queues) {
+      // A job that is removed while they are read comes back undefined.
+      const jobs = (await queue.getJobs()).filter(Boolean);
+      for (const { name, data } of jobs) await queue.add(name, data, { removeOnComplete: true });
+    }
   };
   const busy = async () => {
-    const counts = await Promise.all(queues.map((queue) => queue.getJobCountByTypes("waiting", "active", "delayed")));
+    const counts = await Promise.all(
+      queues.map((queue) => queue.getJobCountByTypes("waiting", "prioritized", "active", "delayed")),
+    );
     return counts.some(Boolean);
   };
   // The first delete waits until a second execution of its batch has sent the same one.

@@ -91,8 +91,14 @@ test("leaves out what the server filled in and would refuse", async ({ cluster, 
 test("a Service gives up only the addresses that another has taken", async ({ namespace, kubesweep, sweep }) => {
   const exposed = async (name: string, spec: Json, labels = OLD) =>
     (await namespace.create(make.service(name, labels, { spec: { type: "NodePort", ...spec } }))).spec;
-  const balanced = { type: "LoadBalancer", externalTrafficPolicy: "Local" };
-  const [ip, port, health] = [await exposed("ip", {}), await exposed("port", {}), await exposed("health", balanced)];
+  // From the low ends of their ranges, where the server picks no new address, so that none lands on a saved one.
+  const at = (n: number) => ({ clusterIP: `198.18.0.${n}`, ports: [{ port: 80, nodePort: 30_000 + n }] });
+  const balanced = { ...at(12), type: "LoadBalancer", externalTrafficPolicy: "Local", healthCheckNodePort: 30_013 };
+  const [ip, port, health] = [
+    await exposed("ip", at(10)),
+    await exposed("port", at(11)),
+    await exposed("health", balanced),
+  ];
   const id = await sweep(["--kinds", "svc"]);
   const ports = [
     { name: "a", port: 80, nodePort: port.ports[0].nodePort },
@@ -194,7 +200,7 @@ test("restores a CRD before its objects, and a Namespace before its contents", a
 
   expect((await preview.get(`${widget.apiVersion}/Widget`, "one")).spec).toEqual({ size: 3 });
   expect(await preview.names("ConfigMap", `batch=${name}`)).toEqual(["settings"]);
-  await cluster.delete("CustomResourceDefinition", crd.metadata.name);
+  await cluster.deleteCrd(crd.metadata.name);
 });
 
 test("the watching policy that took an object leaves it alone once restored", async ({

@@ -146,5 +146,5 @@ test("what a tenant may delete but not watch still goes when it expires", async 
   await namespace.create(sweepPolicy("ttl", { rule: "expired", kinds: ["cm"], watch: true, action: "delete" }));
 
   await expect.poll(() => namespace.names("ConfigMap")).toEqual(["later"]);
-  expect(service.process.stdout).toContain("may not list and watch ConfigMap");
+  await expect.poll(() => service.process.stdout).toContain("may not list and watch ConfigMap");
 });

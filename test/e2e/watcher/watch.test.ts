@@ -135,16 +135,18 @@ test("a watch takes preview Namespaces, and kinds that appear after it began", a
   await startService(["serve"]);
   await expect.poll(() => statusOf(cluster, "ClusterSweepPolicy", "late")).toHaveProperty("lastRun");
 
-  await cluster.createNamespace({ name: `${prefix}-old` });
+  const phase = async (name: string) => (await cluster.get("Namespace", name))?.status.phase;
   await cluster.createNamespace({ name: `${prefix}-long`, annotations: { "kubesweep.dev/ttl": "1h" } });
+  await cluster.createNamespace({ name: `${prefix}-old` });
+  // Before the new kind: one that can't be listed yet would keep the Namespace until a run a minute later.
+  await expect.poll(() => phase(`${prefix}-old`)).not.toBe("Active");
+
   await cluster.create(crd(group, "Gadget"));
   await cluster.applyCrd(crd(group, "Gadget"));
   const gadget = builder(`${group}/v1`, "Gadget");
   await namespace.createMany([gadget("old", { "cleanup.kyverno.io/ttl": "0s" }), gadget("live")]);
 
-  const phase = async (name: string) => (await cluster.get("Namespace", name))?.status.phase;
   await expect.poll(() => namespace.names(`${group}/v1/Gadget`)).toEqual(["live"]);
-  await expect.poll(() => phase(`${prefix}-old`)).not.toBe("Active");
   expect([await phase(`${prefix}-long`), await phase(namespace.name)]).toEqual(["Active", "Active"]);
 });
 
