@@ -9,8 +9,6 @@ const onTestbed = (name: string, testTimeout: number) => ({
     isolate: false,
     testTimeout,
     hookTimeout: 60_000,
-    // Real servers on a shared machine can stall.
-    retry: process.env.CI ? 1 : 0,
     expect: { poll: { timeout: 20_000, interval: 50 } },
   },
 });
