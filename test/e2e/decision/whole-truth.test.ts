@@ -1,0 +1,3 @@
+import { testWholeTruth } from "../../support/decision/invariant.ts";
+
+testWholeTruth({ seed: 32, trees: 12 });
