@@ -4,7 +4,7 @@ import { plural } from "@kubesweep/policy";
 import { type Changes, cascadedEntry, uncascaded } from "./cascaded.ts";
 import { consequencesOf } from "./consequences.ts";
 import { applies, type Context, type Criteria, type GraphGuard, heedsDeployers, type Limit } from "./context.ts";
-import { type Entry, earliest, type Fate, rootsOf, withFate } from "./entry.ts";
+import { type Entry, earliest, type Fate, hasGone, rootsOf, withFate } from "./entry.ts";
 import { staysInUse } from "./guards/in-use.ts";
 import { GRAPH_GUARDS } from "./guards/index.ts";
 import { notesOn } from "./notes.ts";
@@ -26,8 +26,10 @@ export interface Decision extends Changes {
 
 /** What must be in the graph for `decide` to judge these entries. */
 export function evidenceFor(entries: Entry[], criteria: Criteria): EvidenceRequest {
+  // Until something has gone, only the evidence says what cascades: a dependent may have been released since.
+  const known = entries.some(hasGone) ? entries : entries.filter((entry) => uncascaded(entry));
   return {
-    known: entries,
+    known,
     roots: entries.filter(({ outcome }) => outcome === "planned"),
     dependents: entries.filter(({ outcome }) => outcome === "cascaded"),
     staysInUse: (root) => staysInUse(root as Entry, criteria),
@@ -96,7 +98,8 @@ function entriesOf(plan: Plan, before: Entry[], context: Context): Changes & { e
   }
 
   for (const entry of before) {
-    const after = next(graph.get(entry.uid) as Node, entry);
+    const node = graph.get(entry.uid);
+    const after = node && next(node, entry);
     if (after) result.entries.push(after);
     else result.dropped.push(entry.uid);
     if (after && after !== entry) result.changed.push(after);

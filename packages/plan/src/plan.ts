@@ -11,37 +11,34 @@ export class Plan {
   /** What this decision has taken out of the plan. */
   readonly kept = new Map<Node, Fate>();
   readonly #entries = new Map<Node, Entry>();
-  readonly #gone: Node[] = [];
+  readonly #gone = new Set<Node>();
   readonly #wentEarlier: [Node, Node[]][] = [];
   readonly #orphans: boolean;
   #cascade: Cascade | undefined;
 
-  /** The graph must hold every entry. */
   constructor(graph: Graph, entries: Entry[], orphans: boolean) {
     this.graph = graph;
     this.#orphans = orphans;
     for (const entry of entries) {
-      const node = graph.get(entry.uid) as Node;
+      const node = graph.get(entry.uid);
+      if (!node) continue;
       this.#entries.set(node, entry);
       if (entry.outcome === "planned") this.planned.add(node);
-      else if (hasGone(entry)) this.#gone.push(node);
+      else if (hasGone(entry)) this.#gone.add(node);
     }
-    const gone = new Set(this.#gone);
-    for (const [node, entry] of this.#entries) {
-      const roots = entry.with && rootsOf(entry).map((uid) => graph.get(uid) as Node);
-      if (roots?.every((root) => gone.has(root))) this.#wentEarlier.push([node, roots]);
+    for (const [node, entry] of this.#gone.size > 0 ? this.#entries : []) {
+      if (!entry.with) continue;
+      const roots = rootsOf(entry).map((uid) => graph.get(uid) as Node);
+      // One that the evidence lacks may have gone already, with a planned object that went with its own owner.
+      if (node === entry || roots.every((root) => this.#gone.has(root))) this.#wentEarlier.push([node, roots]);
     }
   }
 
   get cascade(): Cascade {
-    this.#cascade ??= new Cascade(
-      this.graph,
-      this.#gone.length > 0 ? new Set([...this.#gone, ...this.planned]) : this.planned,
-      {
-        orphans: this.#orphans,
-        earlier: this.#wentEarlier,
-      },
-    );
+    if (this.#cascade) return this.#cascade;
+    const roots = this.#gone.size > 0 ? new Set([...this.#gone, ...this.planned]) : this.planned;
+    const earlier = this.#wentEarlier.filter(([, itsRoots]) => itsRoots.every((root) => roots.has(root)));
+    this.#cascade = new Cascade(this.graph, roots, { orphans: this.#orphans, earlier });
     return this.#cascade;
   }
 

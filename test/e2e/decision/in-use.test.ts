@@ -68,7 +68,7 @@ test.for([UNUSED, PRUNE].map((command) => ({ rule: command[0], command })))(
       keptFor("in-use", `Issuer/${here}/authority`, "ca.secretName"),
       keptFor("in-use", `PersistentVolume/${here}`, "csi.nodeStageSecretRef"),
     ]);
-    expect(rowOf(report, "ConfigMap/of-flag").message).toMatch(/\(.*(args|--configmap).*\)/);
+    expect(rowOf(report, "ConfigMap/of-flag").message).toContain("in --configmap");
   },
 );
 

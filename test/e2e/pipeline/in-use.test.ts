@@ -1,5 +1,5 @@
+import { wholeNodeOf } from "@kubesweep/graph";
 import { expect, vi } from "vitest";
-import { POD_SPEC_PATHS } from "../../../packages/engine/src/references/referrers.ts";
 import { builder, configMap, crd, cronJob, deployment, pod, secret, serviceAccount } from "../../support/objects.ts";
 import { manifest, onBothRunners, test } from "../../support/runners.ts";
 
@@ -182,6 +182,14 @@ test("knows every field of the API's own pod spec that names a ConfigMap or Secr
     /(secret|configmap)[a-z]*\.?name$/i.test(path),
   );
 
-  expect(POD_SPEC_PATHS.Secret.toSorted()).toEqual(naming.filter((path) => /secret/i.test(path)).sort());
-  expect(POD_SPEC_PATHS.ConfigMap.toSorted()).toEqual(naming.filter((path) => /configmap/i.test(path)).sort());
+  const specNaming = (path: string) => path.split(".").reduceRight((inner, field) => ({ [field]: inner }), "it");
+  const kindsNamedBy = (path: string) =>
+    wholeNodeOf({ apiVersion: "v1", kind: "Pod", metadata: { namespace: "shop", name: "pod" }, spec: specNaming(path) })
+      .edges.filter(({ to }) => to.name === "it")
+      .map(({ type, to }) => `${type} ${to.kind}`);
+
+  expect(naming.length).toBeGreaterThan(20);
+  expect(naming.map((path) => [path, kindsNamedBy(path)])).toEqual(
+    naming.map((path) => [path, [/secret/i.test(path) ? "needs Secret" : "needs ConfigMap"]]),
+  );
 });
