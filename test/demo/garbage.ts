@@ -37,6 +37,8 @@ export async function fillWithGarbage(cluster: Cluster): Promise<void> {
     pod("year-end-report", {}, mounting("ledger-db")),
   ]);
   await until("the Service's Endpoints", () => billing.get("Endpoints", "invoices"));
+  for (const space of [store, billing])
+    await until("the ReplicaSets", async () => (await space.names("ReplicaSet")).length === 2);
 
   const previews = { "preview-481": "2020-01-01", "preview-502": "2020-01-01", "preview-517": "2999-01-01" };
   for (const [name, date] of Object.entries(previews)) {

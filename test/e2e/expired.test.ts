@@ -94,7 +94,8 @@ test("an expired Namespace stays while it holds a marked claim", async ({ cluste
     "json",
   ]);
 
-  const outcomes = Object.fromEntries(JSON.parse(stdout).objects.map((o) => [o.name, `${o.outcome} ${o.reason}`]));
+  const namespaces = JSON.parse(stdout).objects.filter(({ kind }) => kind === "Namespace");
+  const outcomes = Object.fromEntries(namespaces.map((o) => [o.name, `${o.outcome} ${o.reason}`]));
   expect(outcomes).toEqual({ [holder.name]: "kept holds-kept", [empty.name]: "deleted expired" });
   expect((await cluster.get("Namespace", holder.name)).status.phase).toBe("Active");
 });

@@ -11,6 +11,8 @@ export interface Swept {
   report: Json;
   /** `outcome` of each object, or `kept: reason`, by `Kind/name`. */
   outcomes: Record<string, string>;
+  /** The same without what cascades, in which controllers choose the names and the moment. */
+  direct: Record<string, string>;
 }
 
 /** One of the two runners, reaching the cluster through the test's proxy. */
@@ -27,6 +29,10 @@ export function outcomesOf(report: Json): Record<string, string> {
     outcome === "kept" ? `kept: ${reason}` : outcome,
   ]);
   return Object.fromEntries(lines);
+}
+
+export function directOf(outcomes: Record<string, string>): Record<string, string> {
+  return Object.fromEntries(Object.entries(outcomes).filter(([, outcome]) => outcome !== "cascaded"));
 }
 
 /** A manifest of objects. JSON is YAML. */
@@ -55,7 +61,7 @@ function testOn(queued: boolean) {
               ? service.kubesweep(all, { input })
               : kubesweep([...all, ...flags], { kubeconfig, input }));
             const report = stdout && JSON.parse(stdout);
-            return { code, stderr, report, outcomes: outcomesOf(report) };
+            return { code, stderr, report, outcomes: outcomesOf(report), direct: directOf(outcomesOf(report)) };
           },
           async plan(spec) {
             for (const [name, value] of Object.entries(homeVariables(home))) vi.stubEnv(name, value);

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { objectPath } from "./path.ts";
-import { CONFIG_MAPS, NODES } from "./resources.ts";
+import { CONFIG_MAPS, NAMESPACES } from "./resources.ts";
 
 test.for(["", ".", "..", "a/b"])("refuses %j as a name or namespace, which would address something else", (text) => {
   expect(() => objectPath(CONFIG_MAPS, { namespace: "shop", name: text })).toThrow("not a name");
@@ -12,5 +12,7 @@ test("refuses a namespaced object with no namespace", () => {
 });
 
 test("a name stays one segment of the path", () => {
-  expect(objectPath(NODES, { namespace: "ignored", name: "a: b?c#%2F" })).toBe("/api/v1/nodes/a%3A%20b%3Fc%23%252F");
+  expect(objectPath(NAMESPACES, { namespace: "ignored", name: "a: b?c#%2F" })).toBe(
+    "/api/v1/namespaces/a%3A%20b%3Fc%23%252F",
+  );
 });

@@ -1,6 +1,6 @@
 import { closest, distance } from "fastest-levenshtein";
 
-/** The known word that `typed` is most likely a slip for, if any is close. */
+/** The known word that `typed` is most likely a misspelling of, if any is close. */
 export function nearest(typed: string, known: readonly string[]): string | undefined {
   if (known.length === 0 || typed.length > 300) return undefined;
   const word = typed.toLowerCase();

@@ -114,7 +114,7 @@ export function script<T>(lua: string): Script<T> {
 
 /**
  * Lua after which a script may write to a full Redis, which lets a script finish once it has written anything. For
- * small or bounded writes only: the brakes, and the record of what was deleted.
+ * small or bounded writes only: a pause, a cancel, and the record of what was deleted.
  */
 export const LUA_EVEN_IF_FULL = `redis.call("DEL", "${key("nothing")}")`;
 

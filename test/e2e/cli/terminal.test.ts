@@ -59,8 +59,8 @@ test("puts results on stdout and all else on stderr, with no control characters 
   const table = await kubesweep([...SELECT, "--dry-run"]);
   expect(table.stdout.split("\n").map((line) => line.replace(/\d+s/, "AGE").split(/ {2,}/))).toEqual([
     ["NAMESPACE", "OBJECT", "AGE", "PLAN", "REASON"],
-    [namespace.name, "ConfigMap/old", "AGE", "delete", "matches app=shop"],
     [namespace.name, "Role/red [31m", "AGE", "keep", "marked kubesweep.dev/keep=true"],
+    [namespace.name, "ConfigMap/old", "AGE", "delete", "matches app=shop"],
     [""],
   ]);
   expect(table.stderr).toMatch(/^Cluster {2}testbed[\s\S]*1 object planned \(1 kept\)/);

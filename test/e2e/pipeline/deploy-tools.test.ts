@@ -85,7 +85,9 @@ test.for(Object.keys(renderers))(
     ).toEqual([
       [`ConfigMap/${oldConfig}`, "deleted"],
       ["Deployment/web-v1", "deleted"],
+      [expect.stringMatching(/^Pod\/web-v1-/), "cascaded"],
       ["PodDisruptionBudget/shop", "deleted"],
+      [expect.stringMatching(/^ReplicaSet\/web-v1-/), "cascaded"],
     ]);
     await expect.poll(() => namespace.names("Pod")).toEqual(newPods);
     expect(await kubectl(["get", "-f", "-"], { input })).toMatchObject({ code: 0 });

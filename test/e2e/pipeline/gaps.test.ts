@@ -102,7 +102,7 @@ onBothRunners((test) => {
     const { code, report } = await runner.sweep(SELECT);
 
     expect(code).toBe(1);
-    expect(report.counts).toEqual({ planned: 3, deleted: 1, gone: 1, failed: 1, kept: 0 });
+    expect(report.counts).toEqual({ planned: 3, deleted: 1, gone: 1, cascaded: 0, failed: 1, kept: 0 });
     expect(report.objects.find(({ name }) => name === "protected").message).toContain("it is protected");
     expect(await namespace.names("ConfigMap")).toEqual(["protected"]);
 

@@ -1,7 +1,7 @@
 import { wholeNodeOf } from "@kubesweep/graph";
 import { expect, vi } from "vitest";
 import { builder, configMap, crd, cronJob, deployment, pod, secret, serviceAccount } from "../../support/objects.ts";
-import { manifest, onBothRunners, test } from "../../support/runners.ts";
+import { directOf, manifest, onBothRunners, test } from "../../support/runners.ts";
 
 const SHOP = { app: "shop" };
 const COMMANDS = {
@@ -59,6 +59,7 @@ onBothRunners((test) => {
             },
           },
         ),
+        serviceAccount("wanted", SHOP),
         serviceAccount("robot", {}, { secrets: [{ name: "by-account" }] }),
       ]);
       await expect.poll(() => namespace.names("ReplicaSet")).toHaveLength(1);
@@ -137,7 +138,7 @@ test("keeps config that came into use during a sweep of over a minute", async ({
     vi.useFakeTimers({ toFake: ["Date"], now: Date.now() + 61_000, shouldAdvanceTime: true });
   });
 
-  expect(await run.approve()).toEqual({ "Deployment/old": "deleted", "ConfigMap/config": "kept: in-use" });
+  expect(directOf(await run.approve())).toEqual({ "Deployment/old": "deleted", "ConfigMap/config": "kept: in-use" });
 });
 
 test("keeps a Secret that a Gateway in another namespace serves", async ({ runner, cluster, namespace }) => {
@@ -154,7 +155,7 @@ test("keeps a Secret that a Gateway in another namespace serves", async ({ runne
     "Secret/served": "kept: in-use",
     "Secret/twin": "deleted",
   });
-  await cluster.delete("CustomResourceDefinition", definition.metadata.name);
+  await cluster.deleteCrd(definition.metadata.name);
 });
 
 test("unused spares what is under an hour old, and what is read without a reference", async ({ runner, namespace }) => {

@@ -60,8 +60,7 @@ onBothRunners((test) => {
     });
     expect(await namespace.names("ConfigMap")).toEqual(["wanted"]);
 
-    await cluster.delete("CustomResourceDefinition", `widgets.${group}`);
-    await until("the CRD to go", async () => !(await cluster.get("CustomResourceDefinition", `widgets.${group}`)));
+    await cluster.deleteCrd(`widgets.${group}`);
     expect(await runner.sweep(PRUNE, manifest(configMap("wanted")))).toMatchObject({ code: 0, report: { gaps: [] } });
   });
 
@@ -123,7 +122,7 @@ onBothRunners((test) => {
     await writeFile(join(home, "directive.yaml"), stdout);
 
     expect(
-      (await runner.sweep(["prune", "--spec", "directive.yaml", "-f", "-", "--yes"], manifest(wanted))).outcomes,
+      (await runner.sweep(["prune", "--spec", "directive.yaml", "-f", "-", "--yes"], manifest(wanted))).direct,
     ).toEqual({
       [`ConfigMap/${namespace.name}-old`]: "deleted",
       [`ClusterRole/${namespace.name}`]: "deleted",
@@ -208,7 +207,7 @@ test("knows a wanted object whatever its manifest says of namespace, version or 
     [`Namespace/${dropped.name}`]: "kept: protected-kind",
     [`CustomResourceDefinition/widgets.${group}`]: "kept: protected-kind",
   });
-  await cluster.delete("CustomResourceDefinition", `widgets.${group}`);
+  await cluster.deleteCrd(`widgets.${group}`);
 });
 
 test("without -n, searches the namespaces that the manifest deploys to", async ({ kubesweep, cluster, namespace }) => {

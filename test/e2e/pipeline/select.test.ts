@@ -44,6 +44,7 @@ onBothRunners((test) => {
     const selector = `suite=${namespace.name}`;
     const other = await cluster.createNamespace({ labels });
     const definition = await cluster.create(crd(`${namespace.name}.example.com`, "Widget", { labels }));
+    await cluster.applyCrd(crd(`${namespace.name}.example.com`, "Widget", { labels }));
     const role = await cluster.create(clusterRole(`odd: name? #${namespace.name}`, labels));
     await namespace.create(configMap("here", labels));
     await other.create(configMap("there", labels));
@@ -245,8 +246,8 @@ test("keeps the owner of a marked object, and a Namespace or CRD that holds one"
   const select = (...flags: string[]) =>
     runner.sweep(["select", "-A", "-l", `suite=${namespace.name}`, "--kinds", "cm,secret,ns,crd", "--yes", ...flags]);
 
-  const { outcomes, report } = await select();
-  expect(outcomes).toEqual({
+  const { direct, report } = await select();
+  expect(direct).toEqual({
     "ConfigMap/owner": "kept: holds-kept",
     "Secret/owned": "kept: keep-marker",
     [`CustomResourceDefinition/widgets.${group}`]: "kept: holds-kept",
@@ -260,7 +261,7 @@ test("keeps the owner of a marked object, and a Namespace or CRD that holds one"
     [`Namespace/${marked.name}`]: "kept: holds-kept",
     [`Namespace/${helmed.name}`]: "deleted",
   });
-  await cluster.delete("CustomResourceDefinition", `widgets.${group}`);
+  await cluster.deleteCrd(`widgets.${group}`);
 });
 
 test("narrows by namespace patterns, exclusions and age, with one list for many namespaces", async ({

@@ -10,7 +10,7 @@ onBothRunners((test) => {
       configMap("no-spec"),
     ]);
 
-    const { code, outcomes } = await runner.sweep([
+    const { code, direct } = await runner.sweep([
       "select",
       "--kinds",
       "deploy,cm",
@@ -19,7 +19,7 @@ onBothRunners((test) => {
       "--yes",
     ]);
 
-    expect([code, outcomes]).toEqual([0, { "Deployment/idle": "deleted", "ConfigMap/no-spec": "kept: where-error" }]);
+    expect([code, direct]).toEqual([0, { "Deployment/idle": "deleted", "ConfigMap/no-spec": "kept: where-error" }]);
     expect(await namespace.names("Deployment")).toEqual(["busy"]);
   });
 });
@@ -32,7 +32,7 @@ test("lists only metadata for a condition that reads only metadata", async ({ ru
   expect((await runner.sweep(["select", "--kinds", "cm", "--where", where, "--dry-run"])).outcomes).toEqual({
     "ConfigMap/tmp-1": "planned",
   });
-  expect(proxy.requests({ path: "/configmaps" }).map(({ headers }) => headers.accept)).toEqual([
+  expect([...new Set(proxy.requests({ path: "/configmaps" }).map(({ headers }) => headers.accept))]).toEqual([
     expect.stringContaining("PartialObjectMetadataList"),
   ]);
 });

@@ -65,7 +65,7 @@ test("explain names the guard that keeps an object, and from what", async ({ nam
 
   expect(answers.map(({ stdout }) => stdout.trim().split("\n").at(-1))).toEqual([
     "The guard keep-marker keeps it from every run: marked kubesweep.dev/keep=true.",
-    `The guard in-use keeps it from prune and unused only: used by Pod/${namespace.name}/api.`,
+    `The guard in-use keeps it from a run that doesn't lift it: used by Pod/${namespace.name}/api, in spec.volumes.configMap (--include in-use).`,
     "No guard would keep it from a run that selected it.",
     expect.stringMatching(/^The guard protected-kind .*\(--kinds '\*,Namespace'\)/),
   ]);

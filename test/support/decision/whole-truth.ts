@@ -67,7 +67,8 @@ export async function foretell(library: Json, namespace: Namespace, before: Cens
     const [kind, name] = ref.split("/");
     const { claims } = await library.explain({ kind, name, namespace: namespace.name });
     const claim = claims.find(({ by }) => by === `SweepPolicy/${namespace.name}/${policy}`);
-    return claim?.verdict === "takes" ? [ref] : [];
+    // A marker that runs out in 2999 lets a run of that time take the object.
+    return claim?.verdict === "takes" && claim.at < "2999" ? [ref] : [];
   };
   return (await pMap(before.values(), ask, { concurrency: 8 })).flat().sort();
 }

@@ -17,6 +17,13 @@ function isFinished({ status }: Body): boolean {
   return hasVerdict || (/^(Succeeded|Failed|Error)$/.test(status?.phase) && Boolean(status.finishedAt));
 }
 
+/** They name what is to be deleted, which is no use of it. */
+export const OUR_KINDS: Profile[] = [
+  { group: "kubesweep.dev", kind: "SweepPolicy" },
+  { group: "kubesweep.dev", kind: "ClusterSweepPolicy" },
+  { group: "cleaner.vtex.io", kind: "ConditionalTTL" },
+];
+
 /** For a kind that has no file of its own. */
 export const ANY_CUSTOM_KIND: Omit<Profile, "group" | "kind"> = {
   fromBody: (object) => ({ edges: namedReferences(object), isFinished: isFinished(object) }),

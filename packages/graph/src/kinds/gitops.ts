@@ -28,7 +28,8 @@ function inventoryOf({ status }: Body): Pointer[] {
 }
 
 function kustomizationFacts(object: Body): Facts {
-  const { metadata, spec = {} } = object;
+  const { metadata } = object;
+  const spec = object.spec ?? {};
   const { deletionPolicy = "MirrorPrune", prune, suspend, kubeConfig } = spec;
   const prunes = !suspend && (deletionPolicy === "MirrorPrune" ? prune : deletionPolicy !== "Orphan");
   const inventory = kubeConfig ? [] : inventoryOf(object);
@@ -44,7 +45,8 @@ function kustomizationFacts(object: Body): Facts {
 
 /** Deleting one uninstalls its release, whose objects carry its name in their labels. */
 function helmReleaseFacts(object: Body): Facts {
-  const { metadata, spec = {} } = object;
+  const { metadata } = object;
+  const spec = object.spec ?? {};
   const selector = selectorOf({
     matchLabels: {
       [`${FLUX_HELM}/name`]: metadata.name.slice(0, 63),

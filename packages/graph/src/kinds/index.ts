@@ -2,7 +2,7 @@ import type { GroupKind, ServedResource } from "@kubesweep/kube";
 import { API_EXTENSIONS } from "./api-extensions.ts";
 import { CLUSTER } from "./cluster.ts";
 import { CONFIG_MAP } from "./config-map.ts";
-import { ANY_CUSTOM_KIND, isCustom } from "./custom.ts";
+import { ANY_CUSTOM_KIND, isCustom, OUR_KINDS } from "./custom.ts";
 import { GITOPS } from "./gitops.ts";
 import { POD_POLICIES } from "./pod-policies.ts";
 import type { Profile } from "./profile.ts";
@@ -25,6 +25,7 @@ const PROFILES = [
   API_EXTENSIONS,
   GITOPS,
   CLUSTER,
+  OUR_KINDS,
 ].flat();
 
 /** By group, then kind. It is asked about every object, so it remembers the kinds that have no file too. */

@@ -19,8 +19,8 @@ const KINDS_BY_NAME: [RegExp, string][] = [
   [/service(ref|name)?s?$/, "Service"],
 ];
 
-/** Labels and selectors hold names only by accident, and a status only reports. */
-const SKIPPED = new Set(["labels", "selector", "matchLabels", "nodeSelector", "status"]);
+/** Labels and selectors hold names only by accident, and a status or a scanner's results only report. */
+const SKIPPED = new Set(["labels", "selector", "matchLabels", "nodeSelector", "status", "scope", "results"]);
 const TYPED_REFERENCE = /(ref|reference|from|source)s?$/i;
 /** These point from a helper to what it helps. */
 const SERVING = /(target|parent|claim|owner|node)Ref(erence)?s?$|backend/i;

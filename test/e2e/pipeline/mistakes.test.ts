@@ -114,6 +114,7 @@ test("never takes a Namespace by the name that OpenShift gives it", async ({ run
     stderr: expect.stringContaining("Name the kind Namespace"),
   });
   expect(await cluster.names("Project")).toEqual(["production"]);
+  await cluster.deleteCrd(definition.metadata.name);
 });
 
 test("keeps the owner of a claim that it keeps, until claims are named", async ({ runner, namespace }) => {

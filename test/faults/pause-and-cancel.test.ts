@@ -1,8 +1,8 @@
 import { expect } from "vitest";
 import { LARGE, logOf, test } from "../support/installation.ts";
 
-/** Pulls a brake, and returns a check that deleting stopped within a second of its answer. */
-async function pull({ service }, garbage, path: string): Promise<() => void> {
+/** Pauses or cancels, and returns a check that deleting stopped within a second of its answer. */
+async function halt({ service }, garbage, path: string): Promise<() => void> {
   expect((await service.api("POST", path)).status).toBe(200);
   const pulledAt = Date.now();
   return () => expect(garbage.deletes().at(-1).time - pulledAt).toBeLessThan(1000);
@@ -23,7 +23,7 @@ test("cancel stops every worker's deletes within a second", async ({ garbage, in
   await twoWorkers(installation, "200");
   const id = await installation.submit(garbage.policy());
   await garbage.midway();
-  const expectStopped = await pull(installation, garbage, `/runs/${id}/cancel`);
+  const expectStopped = await halt(installation, garbage, `/runs/${id}/cancel`);
 
   await expectExact(await installation.reportWhen(id, "cancelled"), garbage);
   expectStopped();
@@ -37,7 +37,7 @@ test("pause stops every worker's deletes within a second, and resume finishes th
   await twoWorkers(installation, "300");
   const id = await installation.submit(garbage.policy());
   await garbage.midway();
-  const expectStopped = await pull(installation, garbage, "/pause");
+  const expectStopped = await halt(installation, garbage, "/pause");
 
   await expectExact(await installation.reportWhen(id, "held"), garbage);
   expectStopped();
@@ -47,7 +47,7 @@ test("pause stops every worker's deletes within a second, and resume finishes th
 
 test.for(["pause", "cancel"])(
   "%s stops deletes in a full Redis, and each is still recorded",
-  async (brake, { garbage, installation, redis }) => {
+  async (action, { garbage, installation, redis }) => {
     await garbage.seed(LARGE);
     const worker = await installation.startWorker("--qps", "30");
     const id = await installation.submit(garbage.policy());
@@ -55,13 +55,13 @@ test.for(["pause", "cancel"])(
     await redis.setMaxMemory(1);
     const before = garbage.deletes().length;
     await expect.poll(() => garbage.deletes().length).toBeGreaterThan(before + 40);
-    const expectStopped = await pull(installation, garbage, brake === "pause" ? "/pause" : `/runs/${id}/cancel`);
+    const expectStopped = await halt(installation, garbage, action === "pause" ? "/pause" : `/runs/${id}/cancel`);
 
     const logged = () => logOf(worker).filter(({ msg }) => msg === "deleted").length;
     await expect.poll(() => logged() === garbage.deletes().length).toBe(true);
     // Holding a run takes one more job, for which a full Redis has no room.
-    if (brake === "pause") await redis.setMaxMemory(0);
-    await expectExact(await installation.reportWhen(id, brake === "pause" ? "held" : "cancelled"), garbage);
+    if (action === "pause") await redis.setMaxMemory(0);
+    await expectExact(await installation.reportWhen(id, action === "pause" ? "held" : "cancelled"), garbage);
     expectStopped();
   },
 );
