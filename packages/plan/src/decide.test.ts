@@ -80,7 +80,7 @@ test.for([
   ],
   [
     "an owner that is gone does not",
-    [web, live(secret("s", KEEP), web, other)],
+    [web, live(configMap("unrelated")), live(secret("s", KEEP), web, other)],
     {},
     { "Deployment/web": "holds-kept" },
   ],
