@@ -29,7 +29,7 @@ export function live(object: Json, ...owners: Json[]): Json {
 export async function planOver(
   objects: Json[],
   spec: Json = {},
-  { before, unread, extraNodes = [], ...options }: Json = {},
+  { before, unread, ...options }: Json = {},
 ): Promise<Json> {
   const policy = { name: "test", rule: "select", selector: "app=old", ...spec };
   const kinds = objects.map(({ apiVersion, kind }) => ({ group: groupOf(apiVersion), kind }));
@@ -53,7 +53,7 @@ export async function planOver(
     );
     const entries = before ?? judgements.flatMap((judgement) => judgement?.entry ?? []);
     const found = judgements.flatMap((judgement) => judgement?.node ?? []);
-    const graph = new Graph([...entries, ...nodes, ...extraNodes], { resources, unread, lookUps });
+    const graph = new Graph([...entries, ...nodes], { resources, unread, lookUps });
     const decision = decide(graph, entries, { ...context, found });
     if (lookUps.open.length === 0) {
       const fates = decision.entries.map(({ uid, outcome, reason }) => [uid, outcome === "kept" ? reason : outcome]);

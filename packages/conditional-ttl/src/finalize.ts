@@ -1,7 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { getObject, hasCode, NAMESPACES, patchObject } from "@kubesweep/kube";
+import { type Run, recordAsDeleted } from "@kubesweep/run";
 import { deliver, sinkRefusal } from "./cloud-event.ts";
 import { LONGEST_BACKOFF_MS, type LookAgain, type ReconcileHost, report, stepBackoff } from "./host.ts";
+import { clearOwnDelete } from "./own-delete.ts";
 import { uninstallRelease } from "./release-step.ts";
 import { CONDITIONAL_TTLS, type ConditionalTtl } from "./schema.ts";
 import { BUSY, slots } from "./slots.ts";
@@ -36,14 +38,18 @@ export async function finalize(host: ReconcileHost, deleted: ConditionalTtl): Pr
   let cttl = deleted;
   const pending = FINALIZERS.filter((finalizer) => deleted.metadata.finalizers?.includes(finalizer));
   for (const [index, finalizer] of pending.entries()) {
+    let saved: Run | undefined;
     if (await isNamespaceTerminating(host, cttl)) {
       if (finalizer === EVENT_FINALIZER) await announceBriefly(host, cttl);
     } else {
-      const wait = (await host.halt()) ? WHILE_HALTED_MS : await STEPS[finalizer]?.(host, cttl);
+      let wait: LookAgain = (await host.halt()) && WHILE_HALTED_MS;
+      if (wait === undefined && index === pending.length - 1) ({ wait, saved } = await clearOwnDelete(host, cttl));
+      wait ??= await STEPS[finalizer]?.(host, cttl);
       // No event tells of its Namespace being deleted, which would then wait as long.
       if (wait !== undefined) return Math.min(wait, LONGEST_BACKOFF_MS);
     }
     cttl = await setFinalizers(host, cttl, pending.slice(index + 1));
+    if (saved) await recordAsDeleted(host.store, saved);
   }
   return undefined;
 }

@@ -4,8 +4,8 @@ import { InputError } from "@kubesweep/policy";
 import { type Explained, type Forecast, forecast, groundsOf, namespacesOf } from "@kubesweep/run";
 import { compileSpec } from "./evaluate.ts";
 import { expiryOf } from "./host.ts";
+import { ownDeleteRequest } from "./own-delete.ts";
 import { blockedMessage, planRelease } from "./release.ts";
-import { requestFor } from "./runs.ts";
 import { CONDITIONAL_TTLS, type ConditionalTtl } from "./schema.ts";
 import { targetsRequest } from "./target-step.ts";
 import { isKindOf, selectedBy } from "./targets.ts";
@@ -50,7 +50,7 @@ async function forecastBy(cttl: ConditionalTtl, subject: Explained): Promise<For
   const steps = [
     targeted.length > 0 && (await forecast(subject, targetsRequest(cttl, targeted, subject.tenantAccount), options)),
     await byUninstall(cttl, subject, expiry),
-    isOwner && (await forecast(subject, requestFor(cttl, [refOf(cttl)], { message: "its TTL passed" }), options)),
+    isOwner && (await forecast(subject, ownDeleteRequest(cttl), options)),
   ].filter((step) => step !== false && step !== undefined);
 
   const found = steps.find(({ verdict }) => verdict === "takes") ?? steps[0];

@@ -24,11 +24,9 @@ export function tenantCluster({ cluster, tenantAccount }: ReconcileHost, cttl: C
   return cluster.as(tenantOf(cttl, tenantAccount));
 }
 
-/** How long a ConditionalTTL waits before it tries a step again. */
+/** How long a deleted ConditionalTTL waits before it tries a step again. */
 export function stepBackoff({ cluster }: ReconcileHost, { metadata }: ConditionalTtl): number {
-  return backoff(
-    metadata.deletionTimestamp ? cluster.now() - Date.parse(metadata.deletionTimestamp) : Number.POSITIVE_INFINITY,
-  );
+  return backoff(cluster.now() - Date.parse(metadata.deletionTimestamp ?? ""));
 }
 
 export function expiryOf({ metadata, spec }: ConditionalTtl): number {

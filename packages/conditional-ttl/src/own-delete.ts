@@ -1,40 +1,35 @@
 import { refOf } from "@kubesweep/graph";
 import { previewAlone, type Run } from "@kubesweep/run";
-import type { Evaluation } from "./evaluate.ts";
-import { type ReconcileHost, retryPeriod } from "./host.ts";
-import { requestFor, saveFirst } from "./runs.ts";
+import { type LookAgain, type ReconcileHost, report } from "./host.ts";
+import { type Request, requestFor, saveFirst } from "./runs.ts";
 import { CONDITIONAL_TTLS, type ConditionalTtl } from "./schema.ts";
 
-/** Many expire together, and share what they read within this time. */
-const SHARED_MS = 2000;
+/** Not as the tenant, since it is kubesweep that deletes it. */
+export function ownDeleteRequest(cttl: ConditionalTtl): Request {
+  return requestFor(cttl, [refOf(cttl)], { message: "its TTL passed", areTerminating: true, part: "itself" });
+}
 
 /**
- * A ConditionalTTL's own delete takes whatever names it as owner, so that is decided and saved like any other cascade.
- * Returns what it must wait for, or else the run that saved its dependents, if it has any.
+ * When its last finalizer goes, a ConditionalTTL takes whatever names it as owner. That is decided and saved like any
+ * other cascade. Returns how long to wait, or else the run that saved its dependents, if it has any.
  */
 export async function clearOwnDelete(
   host: ReconcileHost,
   cttl: ConditionalTtl,
-): Promise<{ waiting?: Evaluation; saved?: Run }> {
+): Promise<{ wait?: LookAgain; saved?: Run }> {
   const { cluster } = host;
-  // Not as the tenant, since it is kubesweep that deletes it.
-  const request = requestFor(cttl, [refOf(cttl)], {
-    message: "its TTL passed and its conditions held",
-    part: "itself",
-  });
-  const notBefore = Math.max(
-    Date.now() - SHARED_MS,
-    Date.parse(cttl.metadata.creationTimestamp) + 1000 + Date.now() - cluster.now(),
-  );
-  const { entries } = await previewAlone(cluster, request, CONDITIONAL_TTLS, cttl, Math.min(notBefore, Date.now()));
-  const waiting = (reason: string, why: string, lookAgain: number): { waiting: Evaluation } => ({
-    waiting: { status: "True", reason, message: `The conditions hold, but ${why}.`, lookAgain },
-  });
+  const request = ownDeleteRequest(cttl);
+  // Evidence from since its delete will do, so that those which expire together share it.
+  const deletedAt = Date.parse(cttl.metadata.deletionTimestamp ?? "") + 1000 + Date.now() - cluster.now();
+  const { entries } = await previewAlone(cluster, request, CONDITIONAL_TTLS, cttl, Math.min(deletedAt, Date.now()));
+  const blocked = (message: string): Promise<LookAgain> =>
+    report(host, cttl, { type: "Warning", reason: "DeleteBlocked", message });
 
   const kept = entries.find(({ outcome }) => outcome === "kept");
-  if (kept) return waiting("Kept", `this ConditionalTTL stays: ${kept.message}`, retryPeriod(cttl));
+  if (kept) return { wait: await blocked(`This ConditionalTTL stays: ${kept.message}.`) };
   if (entries.length === 1) return {};
   const saving = await saveFirst(host, cttl, request, entries);
   if ("run" in saving) return { saved: saving.run };
-  return waiting("Saving", `what it owns is not saved yet${saving.failure ? `: ${saving.failure}` : ""}`, saving.wait);
+  if (saving.failure) await blocked(`What this ConditionalTTL owns could not be saved: ${saving.failure}`);
+  return { wait: saving.wait };
 }

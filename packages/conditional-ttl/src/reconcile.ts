@@ -1,10 +1,8 @@
 import { deleteObject, getObject, type ObjectName, postEvent, writeStatus } from "@kubesweep/kube";
 import { readyCondition, timestamp } from "@kubesweep/policy";
-import { recordAsDeleted } from "@kubesweep/run";
 import { evaluate } from "./evaluate.ts";
 import { FINALIZERS, finalize, setFinalizers } from "./finalize.ts";
 import type { LookAgain, ReconcileHost } from "./host.ts";
-import { clearOwnDelete } from "./own-delete.ts";
 import { CONDITIONAL_TTLS, type ConditionalTtl } from "./schema.ts";
 
 /**
@@ -17,9 +15,7 @@ export async function reconcileConditionalTtl(host: ReconcileHost, name: ObjectN
   if (!cttl) return undefined;
   if (cttl.metadata.deletionTimestamp) return finalize(host, cttl);
 
-  const evaluation = await evaluate(host, cttl);
-  const { waiting, saved } = evaluation.targets ? await clearOwnDelete(host, cttl) : {};
-  const { lookAgain, targets, ...ready } = waiting ?? evaluation;
+  const { lookAgain, targets, ...ready } = await evaluate(host, cttl);
   const before = cttl.status?.conditions;
   const condition = readyCondition(before, { ...ready, observedGeneration: cttl.metadata.generation }, cluster.now());
   // With no targets, this also withdraws an evaluation that a crash kept from being acted on.
@@ -37,7 +33,6 @@ export async function reconcileConditionalTtl(host: ReconcileHost, name: ObjectN
 
   // Only now, so that deleting one by hand touches nothing else.
   cttl = await setFinalizers(host, cttl, FINALIZERS);
-  const { result } = await deleteObject(cluster, CONDITIONAL_TTLS, cttl.metadata, { propagationPolicy: "Background" });
-  if (saved && result === "deleted") await recordAsDeleted(host.store, saved);
+  await deleteObject(cluster, CONDITIONAL_TTLS, cttl.metadata, { propagationPolicy: "Background" });
   return 0;
 }

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { type Address, isNamespace, type ObjectRef } from "@kubesweep/graph";
 import { distinctKinds } from "@kubesweep/kube";
-import type { Entry } from "@kubesweep/plan";
+import type { Entry, Recorded } from "@kubesweep/plan";
 import { hasEnded, onBehalfOf, type Run, type RunRequest } from "@kubesweep/run";
 import { type ReconcileHost, retryPeriod, stepBackoff } from "./host.ts";
 import type { ConditionalTtl } from "./schema.ts";
@@ -15,7 +15,7 @@ export const POLL_MS = 5000;
 export function requestFor(
   cttl: ConditionalTtl,
   objects: ObjectRef[],
-  { message, tenantAccount, part }: { message: string; tenantAccount?: string; part?: string },
+  { tenantAccount, part, ...recorded }: Omit<Recorded, "uids"> & { tenantAccount?: string; part?: string },
 ): Request {
   const common = onBehalfOf(cttl, tenantAccount);
   const placeOf = (object: Address): string | undefined => (isNamespace(object) ? object.name : object.namespace);
@@ -29,7 +29,7 @@ export function requestFor(
       kinds: distinctKinds(objects).map(({ group, kind }) => `${kind}.${group}`),
       namespaces: [...new Set(namespaces)],
     },
-    recorded: { uids: objects.map(({ uid }) => uid), message },
+    recorded: { uids: objects.map(({ uid }) => uid), ...recorded },
   };
 }
 

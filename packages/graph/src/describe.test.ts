@@ -66,6 +66,17 @@ test.for([
     custom({ password: { name: "it", key: "k" } }),
     ["needs Secret/it", "needs ConfigMap/it"],
   ],
+  [
+    "a pod spec under any name",
+    custom({ backend: { persistentVolumeClaimRef: { name: "data-db-3" } } }),
+    ["needs PersistentVolumeClaim/data-db-3"],
+  ],
+  [
+    "a name beside a namespace that is about something else",
+    custom({ scope: { namespace: "far", secretName: "it" } }),
+    ["needs Secret/it"],
+  ],
+  ["a kind in an operator's own spelling", custom({ secretRef: { kind: "secret", name: "it" } }), ["needs Secret/it"]],
   ["a key inside a Secret", custom({ secretKey: "it", name: "it" }), []],
   ["labels and selectors", custom({ selector: { secret: "it" }, metadata: { labels: { configMap: "it" } } }), []],
   [
@@ -142,6 +153,7 @@ test("keeps only the identities of a Helm record, its hooks' among them", () => 
 test.for([
   null,
   "text",
+  { phase: { toString: "x" } },
   5,
   [null, [1]],
   { conditions: "none", inventory: { entries: [{}] }, resources: [null], destination: null },

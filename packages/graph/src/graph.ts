@@ -57,6 +57,8 @@ export class Graph {
   readonly #outgoing = new Map<Node, Link[]>();
   readonly #incoming = new Map<Node, Link[]>();
   readonly #records = new Map<string, Node>();
+  /** These keep nothing alive, so they are followed only once someone asks. */
+  readonly #serving: [Node, Edge][] = [];
   #index: NodeIndex | undefined;
 
   /** An object may be given more than once, the oldest reading first. */
@@ -110,17 +112,24 @@ export class Graph {
   }
 
   linksFrom(node: Node, type: Edge["type"]): Link[] {
-    return this.#outgoing.get(node)?.filter(({ edge }) => edge.type === type) ?? NONE;
+    return this.#links(this.#outgoing, node, type);
   }
 
   linksTo(node: Node, type: Edge["type"]): Link[] {
-    return this.#incoming.get(node)?.filter(({ edge }) => edge.type === type) ?? NONE;
+    return this.#links(this.#incoming, node, type);
   }
 
   /** The owner that a reference means, if it is here. Kubernetes treats one in another namespace as absent. */
   referent(dependent: Node, { uid }: Owner): Node | undefined {
     const owner = this.#nodes.get(uid);
     return owner && (owner.namespace ?? dependent.namespace) === dependent.namespace ? owner : undefined;
+  }
+
+  #links(byNode: Map<Node, Link[]>, node: Node, type: Edge["type"]): Link[] {
+    for (const [from, edge] of type === "serves" ? this.#serving.splice(0) : NONE) {
+      for (const to of this.find(edge.to)) this.#link(from, to, edge);
+    }
+    return byNode.get(node)?.filter(({ edge }) => edge.type === type) ?? NONE;
   }
 
   #indexed(): NodeIndex {
@@ -134,7 +143,10 @@ export class Graph {
       const owner = this.referent(node, reference);
       if (owner) this.#depend(owner, node, "reference");
     }
-    for (const edge of node.edges ?? NONE) for (const other of this.find(edge.to)) this.#link(node, other, edge);
+    for (const edge of node.edges ?? NONE) {
+      if (edge.type === "serves") this.#serving.push([node, edge]);
+      else for (const other of this.find(edge.to)) this.#link(node, other, edge);
+    }
     for (const content of this.#contentsOf(node)) this.#depend(node, content, "contains");
   }
 

@@ -11,6 +11,7 @@ interface OfKind extends GroupKind {
 export class NodeIndex {
   readonly #kinds: OfKind[] = [];
   readonly #byKindName = new Map<string, OfKind[]>();
+  readonly #byLabel = new Map<object, Map<string, Map<string | undefined, Node[]>>>();
   readonly #resources: Resource[];
 
   constructor(nodes: Iterable<Node>, resources: Resource[]) {
@@ -28,13 +29,16 @@ export class NodeIndex {
       if ((group ?? ofKind.group) !== ofKind.group || served?.some((resource) => sameKind(resource, ofKind)) === false)
         continue;
       const { byNamespace } = ofKind;
-      for (const byName of namespace === undefined
-        ? byNamespace.values()
-        : [byNamespace.get(namespace) ?? byNamespace.get(undefined)]) {
-        for (const node of typeof name === "string" ? [byName?.get(name)] : (byName?.values() ?? [])) {
-          const isNamed = node && (!(name instanceof RegExp) || name.test(node.name));
-          if (isNamed && (!selector || matchesSelector(selector, node.labels))) found.push(node);
-        }
+      const byName = namespace === undefined ? undefined : (byNamespace.get(namespace) ?? byNamespace.get(undefined));
+      const places = namespace === undefined ? byNamespace : new Map(byName && [[namespace, byName]]);
+      const term = selector?.find((each) => each.test === "in");
+      let nodes: (Node | undefined)[];
+      if (typeof name === "string") nodes = [...places.values()].map((place) => place.get(name));
+      else if (term && "values" in term) nodes = this.#labelled(byName ?? byNamespace, places, term.key, term.values);
+      else nodes = [...places.values()].flatMap((place) => [...place.values()]);
+      for (const node of nodes) {
+        const isNamed = node && (!(name instanceof RegExp) || name.test(node.name));
+        if (isNamed && (!selector || matchesSelector(selector, node.labels))) found.push(node);
       }
     }
     return found;
@@ -42,6 +46,22 @@ export class NodeIndex {
 
   inNamespace(namespace: string): Node[] {
     return this.#kinds.flatMap(({ byNamespace }) => [...(byNamespace.get(namespace)?.values() ?? [])]);
+  }
+
+  /** Many selectors ask for values of the same few labels, so each label is indexed when it is first asked for. */
+  #labelled(area: object, places: OfKind["byNamespace"], key: string, values: readonly string[]): Node[] {
+    if (places.size === 0) return [];
+    const byKey = this.#byLabel.get(area) ?? new Map<string, Map<string | undefined, Node[]>>();
+    this.#byLabel.set(area, byKey);
+    if (!byKey.has(key)) {
+      const byValue = new Map<string | undefined, Node[]>();
+      for (const place of places.values()) {
+        for (const node of place.values())
+          if (!byValue.get(node.labels?.[key])?.push(node)) byValue.set(node.labels?.[key], [node]);
+      }
+      byKey.set(key, byValue);
+    }
+    return values.flatMap((value) => byKey.get(key)?.get(value) ?? []);
   }
 
   #ofKind({ group, kind }: GroupKind): OfKind {

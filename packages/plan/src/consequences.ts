@@ -47,7 +47,9 @@ function destroys(going: Node[], { graph, cascade }: Plan): string | false {
 /** Needs from outside don't keep a Namespace, and its delete does not uninstall its releases. */
 function beyondNamespace(contents: Node[], plan: Plan, context: Context): string[] {
   const named = (nodes: Node[]): string => someOf([...new Set(nodes.map((node) => nameOf(node, context)))].sort());
-  const users = contents.flatMap((node) => plan.usersOf(node, false).map(({ from }) => from));
+  const users = contents.flatMap((node) =>
+    plan.usersOf(node, false).flatMap(({ from }) => (plan.cascade.has(from) ? [] : from)),
+  );
   const left = contents.flatMap((node) =>
     plan.graph.linksFrom(node, "declares").flatMap(({ to }) => (to.namespace || plan.cascade.has(to) ? [] : to)),
   );

@@ -218,6 +218,20 @@ test.for([
   expect((await planOver(objects, spec)).fates).toEqual(fates);
 });
 
+test("prune keeps what a wanted object owns, at any depth", async () => {
+  const objects = [
+    other,
+    live(configMap("middle"), other),
+    live(secret("leaf", OLD), middle),
+    live(secret("dead", OLD)),
+  ];
+  const wanted = [{ group: "", kind: "ConfigMap", name: "other" }];
+  expect((await planOver(objects, { rule: "prune", wanted })).fates).toEqual({
+    "Secret/leaf": "controlled",
+    "Secret/dead": "planned",
+  });
+});
+
 test("a row says what its delete takes and destroys", async () => {
   const set = live(replicaSet("web-1"), web);
   const plan = await planOver(

@@ -25,11 +25,13 @@ export interface Decision extends Changes {
 }
 
 /** What must be in the graph for `decide` to judge these entries. */
-export function evidenceFor(entries: Entry[], criteria: Criteria): EvidenceRequest {
+export function evidenceFor(entries: Entry[], criteria: Criteria, found: Node[] = []): EvidenceRequest {
   // Until something has gone, only the evidence says what cascades: a dependent may have been released since.
-  const known = entries.some(hasGone) ? entries : entries.filter((entry) => uncascaded(entry));
+  const isUntouched = !entries.some(hasGone);
   return {
-    known,
+    known: found.concat(isUntouched ? entries.filter((entry) => uncascaded(entry)) : entries),
+    isUntouched,
+    asksEveryone: criteria.rule.isAboutUse === true,
     roots: entries.filter(({ outcome }) => outcome === "planned"),
     dependents: entries.filter(({ outcome }) => outcome === "cascaded"),
     staysInUse: (root) => staysInUse(root as Entry, criteria),

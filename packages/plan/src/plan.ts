@@ -30,7 +30,8 @@ export class Plan {
       if (!entry.with) continue;
       const roots = rootsOf(entry).map((uid) => graph.get(uid) as Node);
       // One that the evidence lacks may have gone already, with a planned object that went with its own owner.
-      if (node === entry || roots.every((root) => this.#gone.has(root))) this.#wentEarlier.push([node, roots]);
+      const isOnlyInTheRun = node === entry;
+      if (isOnlyInTheRun || roots.every((root) => this.#gone.has(root))) this.#wentEarlier.push([node, roots]);
     }
   }
 

@@ -1,4 +1,4 @@
-import { type Link, type Node, refText } from "@kubesweep/graph";
+import { deployerText, type Link, type Node, refText } from "@kubesweep/graph";
 import type { Criteria } from "./context.ts";
 
 export function isVisible({ namespace }: Node, { visibleIn }: Criteria): boolean {
@@ -8,6 +8,11 @@ export function isVisible({ namespace }: Node, { visibleIn }: Criteria): boolean
 /** For a message. A tenant learns no name from outside its namespace. */
 export function nameOf(node: Node, criteria: Criteria): string {
   return isVisible(node, criteria) ? refText(node) : "an object outside this namespace";
+}
+
+/** For the node in which a deployer says what it declares. */
+export function deployerOf(record: Node, criteria: Criteria): string {
+  return record.recordOf && isVisible(record, criteria) ? deployerText(record.recordOf) : "a deployer";
 }
 
 /** Names one of the users, the same each time: a workload before the pods and revisions that it makes. */

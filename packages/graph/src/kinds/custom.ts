@@ -12,9 +12,9 @@ export function isCustom({ group }: { group: string }): boolean {
 /** As Tekton's runs say it, or as Argo's do. A phase alone is not enough: a database may be `Failed` and still alive. */
 function isFinished({ status }: Body): boolean {
   const hasVerdict = itemsOf(status?.conditions).some(
-    ({ type, status }) => type === "Succeeded" && /^(True|False)$/.test(status),
+    ({ type, status }) => type === "Succeeded" && ["True", "False"].includes(status),
   );
-  return hasVerdict || (/^(Succeeded|Failed|Error)$/.test(status?.phase) && Boolean(status.finishedAt));
+  return hasVerdict || (["Succeeded", "Failed", "Error"].includes(status?.phase) && Boolean(status.finishedAt));
 }
 
 /** They name what is to be deleted, which is no use of it. */

@@ -54,9 +54,25 @@ function helmReleaseFacts(object: Body): Facts {
     },
   });
   const uninstalls = !spec.suspend && !spec.kubeConfig && selector?.length;
+  const release = spec.releaseName ?? [spec.targetNamespace, metadata.name].filter(Boolean).join("-");
+  const ofRecords = selectorOf({ matchLabels: { name: release, owner: "helm" } });
+  const records = {
+    group: "",
+    kind: "Secret",
+    namespace: spec.storageNamespace ?? metadata.namespace,
+    selector: ofRecords,
+  };
   const honours = ({ key }: Marker): boolean => key === "helm.sh/resource-policy";
   return {
-    edges: [...namedReferences(object), ...edgesTo("owns", "its release", uninstalls ? [{ selector }] : [], honours)],
+    edges: [
+      ...namedReferences(object),
+      ...edgesTo(
+        "owns",
+        "its release",
+        uninstalls ? [{ selector }, ...(ofRecords?.length ? [records] : [])] : [],
+        honours,
+      ),
+    ],
   };
 }
 
@@ -86,7 +102,7 @@ function applicationFacts({ metadata, spec, status }: Body): Facts {
 }
 
 function deployer(group: string, kind: string, fromBody: (object: Body) => Facts): Profile {
-  return { group, kind, fromBody, needs: ["*"], isDeployer: true, readWhenDeleting: [kind] };
+  return { group, kind, fromBody, needs: ["*"], needsElsewhere: ["*"], isDeployer: true, readWhenDeleting: [kind] };
 }
 
 export const GITOPS: Profile[] = [

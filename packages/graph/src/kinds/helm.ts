@@ -49,7 +49,8 @@ export function readHelmRecord(record: Body): { objects: Released[]; hooks: Rele
 
 function released(object: Body, home: string | undefined): Released[] {
   const { apiVersion = "", kind = "", metadata, items } = object;
-  if (kind.endsWith("List") && Array.isArray(items)) return items.flatMap((item) => released(item, home));
+  if (kind.endsWith("List") && Array.isArray(items))
+    return itemsOf(items).flatMap((item) => released(item as Body, home));
   if (!metadata?.name) return [];
   const survivesUninstall = /^\s*keep\s*$/i.test(metadata.annotations?.["helm.sh/resource-policy"] ?? "");
   return [

@@ -20,10 +20,12 @@ const KINDS_BY_NAME: [RegExp, string][] = [
 ];
 
 /** Labels and selectors hold names only by accident, and a status or a scanner's results only report. */
-const SKIPPED = new Set(["labels", "selector", "matchLabels", "nodeSelector", "status", "scope", "results"]);
+const SKIPPED = new Set(["labels", "selector", "matchLabels", "nodeSelector"]);
+const SKIPPED_AT_THE_TOP = new Set(["status", "scope", "results"]);
 const TYPED_REFERENCE = /(ref|reference|from|source)s?$/i;
 /** These point from a helper to what it helps. */
-const SERVING = /(target|parent|claim|owner|node)Ref(erence)?s?$|backend/i;
+const SERVING = /([tT]arget|^parent|^claim|^owner|^node|^backend)Ref(erence)?s?$/;
+const BACKEND = /backend/i;
 const COMMAND_LINE = /(args|arguments|command|flags)$/i;
 const FLAG = /(?:^|\s)--?([\w.-]{1,100})(?:=|\s+(?!-))["']?([^\s"']+)/g;
 const DEEPEST = 100;
@@ -51,8 +53,8 @@ export function namedReferences(object: KubeObject, within: Fields = object): Ed
   const path: string[] = [];
 
   function add(kind: string, names: string, namespace: unknown, via?: string): void {
-    const type =
-      path.some((key) => SERVING.test(key)) && kind !== "Secret" && kind !== "ConfigMap" ? "serves" : "needs";
+    const serves = SERVING.test(path.at(-1) ?? "") || (kind === "Service" && path.some((key) => BACKEND.test(key)));
+    const type = serves && kind !== "Secret" && kind !== "ConfigMap" ? "serves" : "needs";
     for (const text of names.split(",")) {
       const place = placeIn(text, typeof namespace === "string" && namespace ? namespace : own);
       if (place) edges.push({ type, field: via ?? path.join("."), to: { kind, ...place } });
@@ -71,7 +73,8 @@ export function namedReferences(object: KubeObject, within: Fields = object): Ed
       const named = kindNamedBy(key);
       const isTyped =
         typeof kind === "string" && (named || TYPED_REFERENCE.test(key) || kind === "Secret" || kind === "ConfigMap");
-      if (isTyped || named) add(isTyped ? kind : (named as string), name, namespace);
+      // A `kind` beside the name may be spelt in an operator's own way, so the field's name counts too.
+      if (isTyped || named) for (const each of new Set([isTyped && kind, named])) each && add(each, name, namespace);
       else if (typeof value === "string") addLoose(name, value, undefined, `${path.join(".")} ${name}`);
       // The shape of Kubernetes' key selectors, which operators put under names such as `password`.
       else if (typeof fields.key === "string")
@@ -84,7 +87,13 @@ export function namedReferences(object: KubeObject, within: Fields = object): Ed
     if (path.length > DEEPEST) return;
     for (const key in fields) {
       const value = fields[key];
-      if (SKIPPED.has(key) || (typeof value !== "string" && typeof value !== "object") || value === null) continue;
+      if (
+        SKIPPED.has(key) ||
+        (path.length === 0 && SKIPPED_AT_THE_TOP.has(key)) ||
+        (typeof value !== "string" && typeof value !== "object") ||
+        value === null
+      )
+        continue;
       path.push(key);
       if (key === "metadata") visitAnnotations((value as Fields).annotations);
       else if (Array.isArray(value)) visitList(key, value, fields);
@@ -117,14 +126,17 @@ export function namedReferences(object: KubeObject, within: Fields = object): Ed
       return;
     }
     const kind = typeof value === "string" && kindNamedBy(key);
-    if (kind) add(kind, value, namespaceBeside(key, holder));
+    if (!kind) return;
+    // A plain `namespace` beside it may be the object's, or may be about something else.
+    const paired = namespaceBeside(key, holder);
+    for (const namespace of new Set([paired, paired ?? holder.namespace])) add(kind, value, namespace);
   }
 
   visitFields(within);
   return edges;
 }
 
-/** `secretNamespace` beside `secretName`, or a plain `namespace`. */
+/** `secretNamespace` beside `secretName`. */
 function namespaceBeside(key: string, holder: Fields): unknown {
-  return holder[/name$/i.test(key) ? `${key}space` : `${key}Namespace`] ?? holder.namespace;
+  return holder[/name$/i.test(key) ? `${key}space` : `${key}Namespace`];
 }

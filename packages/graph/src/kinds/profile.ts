@@ -24,7 +24,9 @@ export interface Profile extends GroupKind {
   needsElsewhere?: string[];
   /** Its body tells what goes with an object of one of these kinds. */
   readWhenDeleting?: string[];
-  /** Read when an object of that kind is to go. */
+  /** The kinds that Kubernetes deletes along with one. */
+  takes?: string[];
+  /** Read when an object of that kind is to go, or one of its own kind that is read by name. */
   subsetsWhenDeleting?: Record<string, Subset>;
   /** Its body says what it has deployed, in any namespace. */
   isDeployer?: boolean;

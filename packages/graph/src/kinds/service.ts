@@ -21,7 +21,7 @@ function endpointsFacts({ metadata: { namespace, name, managedFields } }: KubeOb
 
 export const SERVICES: Profile[] = [
   // Annotations name a load balancer's certificates.
-  { group: "", kind: "Service", fromBody: serviceFacts, needs: ["Secret"] },
+  { group: "", kind: "Service", fromBody: serviceFacts, needs: ["Secret"], takes: ["Endpoints", "EndpointSlice"] },
   { group: "", kind: "Endpoints", fromMetadata: endpointsFacts, isPartOfOwner: true },
   {
     group: "discovery.k8s.io",

@@ -70,6 +70,7 @@ export const STORAGE: Profile[] = [
     needs: ["PersistentVolume", "StorageClass", "VolumeAttributesClass", CLAIM, "VolumeSnapshot"],
     needsElsewhere: [CLAIM, "VolumeSnapshot"],
     readWhenDeleting: [CLAIM],
+    takes: ["PersistentVolume"],
     isVital: true,
     destroys: "its volume's data",
     loses: "its volume's data",

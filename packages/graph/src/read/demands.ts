@@ -1,4 +1,5 @@
 import type { ServedResource } from "@kubesweep/kube";
+import { isCustom } from "../kinds/custom.ts";
 import { isNamespace, profileOf } from "../kinds/index.ts";
 import type { Subset } from "../kinds/profile.ts";
 import type { Node } from "../node.ts";
@@ -26,8 +27,10 @@ export interface Going {
   staysInUse(root: Node): boolean;
   /** Whether a root stays if a deployer declares it. */
   heedsDeployers: boolean;
-  /** Some object needs others by their labels. */
-  hasNeedsBySelector: boolean;
+  /** Whether custom resources in other namespaces are asked too. There may be gigabytes of them. */
+  asksEveryone: boolean;
+  /** The kinds that some object needs by their labels. `*` is any. */
+  neededByLabel: string[];
 }
 
 /** Where some objects are. Any namespace may hold something that has to do with a cluster-scoped one. */
@@ -67,6 +70,7 @@ export function demandsFor(resources: ServedResource[], going: Going): Demand[] 
   const using = areaOf(needed.filter(({ namespace }) => !doomedNamespaces.has(namespace ?? "")));
   const clusterKinds = kindsOf(needed.filter(({ namespace }) => !namespace));
   const recorded = recordAreaOf(going.heedsDeployers ? roots : [], doomedNamespaces);
+  const readByName = roots.filter(({ readBy }) => readBy);
   const areaOfKind = (kind: string): Area => areaOf(all.filter((node) => node.kind === kind));
   const anyOf = (kinds: string[] = [], among: Set<string>): boolean =>
     kinds.some((kind) => (kind === "*" ? among.size > 0 : among.has(kind)));
@@ -90,16 +94,24 @@ export function demandsFor(resources: ServedResource[], going: Going): Demand[] 
       demand({ namespaces: [], everywhere: true }, { keepsAll: true, isContents: true });
 
     if (anyOf(profile.needs, neededKinds)) {
-      const everywhere = anyOf(profile.needsElsewhere, neededKinds) || anyOf(profile.needs, clusterKinds);
+      const everywhere =
+        (going.asksEveryone && isCustom(resource)) ||
+        anyOf(profile.needsElsewhere, neededKinds) ||
+        anyOf(profile.needs, clusterKinds);
       demand({ ...using, everywhere }, { readsBody: true });
     }
-    if (going.hasNeedsBySelector && neededKinds.has(resource.kind)) demand(using, { keepsAll: true });
+    if (neededKinds.has(resource.kind) && anyOf(going.neededByLabel, new Set([resource.kind])))
+      demand(using, { keepsAll: true });
 
     for (const kind of profile.readWhenDeleting ?? []) {
       if (doomedKinds.has(kind)) demand(areaOfKind(kind), { readsBody: true });
     }
     for (const [kind, subset] of Object.entries(profile.subsetsWhenDeleting ?? {})) {
-      if (doomedKinds.has(kind)) demand(areaOfKind(kind), { subset, readsBody: subset.readsBody });
+      const concerned = [
+        ...(doomedKinds.has(kind) ? all.filter((node) => node.kind === kind) : []),
+        ...readByName.filter((node) => node.kind === resource.kind),
+      ];
+      demand(areaOf(concerned), { subset, readsBody: subset.readsBody });
     }
 
     if (profile.records) demand(recorded, { subset: profile.records, readsBody: true, holdsRecords: true });

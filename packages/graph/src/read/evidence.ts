@@ -1,4 +1,4 @@
-import { type GroupKind, loadCatalog, sameKind } from "@kubesweep/kube";
+import { type GroupKind, loadCatalog, qualifiedKind, type ServedResource, sameKind } from "@kubesweep/kube";
 import { Cascade } from "../cascade.ts";
 import { Graph, type Unread } from "../graph.ts";
 import { isCollectable, profileOf } from "../kinds/index.ts";
@@ -12,11 +12,13 @@ import type { Reader } from "./reader.ts";
 import { type Freshness, type Reading, readLists } from "./readings.ts";
 
 /** The objects that a plan would delete, and what it asks about them. */
-export interface EvidenceRequest extends Omit<Going, "hasNeedsBySelector"> {
+export interface EvidenceRequest extends Omit<Going, "neededByLabel"> {
   /** Every node that the caller has, `roots` and `dependents` among them. */
   known: Node[];
+  /** Nothing has been deleted yet, so a known node that the lists show with no owner has none, and has not just gone. */
+  isUntouched: boolean;
   orphans: boolean;
-  /** The only kinds to read. */
+  /** The only kinds to read, beside what Kubernetes deletes along with those. */
   kinds?: GroupKind[];
 }
 
@@ -34,22 +36,16 @@ export async function readEvidence(reader: Reader, request: EvidenceRequest, fre
   const { roots, known, kinds, orphans } = request;
   if (roots.length === 0 || kinds?.length === 0)
     return { graph: new Graph(known), freshUntil: Number.POSITIVE_INFINITY };
-  const catalog = await loadCatalog(reader.own, { notBefore: freshness.kindsNotBefore });
-  const resources = catalog.resources.filter(
-    (resource) =>
-      isCollectable(resource) &&
-      !profileOf(resource).isNoise &&
-      (kinds?.some((kind) => sameKind(resource, kind)) ?? true),
-  );
-  const broken = kinds ? [] : catalog.brokenGroups.map((group): Unread => ({ gap: brokenGroupGap(group) }));
+  const { resources, brokenGroups } = await loadCatalog(reader.own, { notBefore: freshness.kindsNotBefore });
+  const broken = kinds ? [] : brokenGroups.map((group): Unread => ({ gap: brokenGroupGap(group) }));
   const lookUps = new LookUps();
   const read = new Map<string, { list: List; reading: Reading }>();
-  let going: Going = { ...request, hasNeedsBySelector: false };
+  let going: Going = { ...request, neededByLabel: [] };
   let evidence: Evidence | undefined;
   let refused = 0;
 
   for (;;) {
-    const { lists, unread } = await listsFor(reader, demandsFor(resources, going));
+    const { lists, unread } = await listsFor(reader, demandsFor(toRead(resources, kinds, going), going));
     const missing = lists.filter((list) => !read.has(keyOf(list)));
     if (evidence && missing.length === 0 && unread.length <= refused) return evidence;
     refused = unread.length;
@@ -64,12 +60,16 @@ export async function readEvidence(reader: Reader, request: EvidenceRequest, fre
     const failed = results.flatMap(({ list: { namespace, holdsRecords, isContents }, reading: { gap } }) =>
       gap ? { gap, namespace, holdsRecords, isContents } : [],
     );
+    const missed = [...broken, ...unread, ...failed];
     const found = results.flatMap(({ reading }) => reading.nodes);
-    const graph = new Graph(known.concat(found), {
-      resources: catalog.resources,
-      unread: [...broken, ...unread, ...failed],
-      lookUps,
-    });
+    const earlier = request.isUntouched
+      ? withoutStaleOwners(
+          known,
+          results.map(({ list }) => list),
+          missed,
+        )
+      : known;
+    const graph = new Graph(earlier.concat(found), { resources, unread: missed, lookUps });
     evidence = {
       graph,
       freshUntil: results.reduce((until, { reading }) => Math.min(until, reading.freshUntil), Number.POSITIVE_INFINITY),
@@ -80,9 +80,28 @@ export async function readEvidence(reader: Reader, request: EvidenceRequest, fre
     going = {
       ...request,
       dependents: [...request.dependents, ...cascade.dependents.keys()],
-      hasNeedsBySelector: found.some(({ edges }) =>
-        edges?.some(({ type, to }) => type === "needs" && to.selector && to.kindFrom),
-      ),
+      neededByLabel: kindsNeededByLabel(found),
     };
   }
+}
+
+function toRead(resources: ServedResource[], only: GroupKind[] | undefined, { dependents }: Going): ServedResource[] {
+  const taken = new Set(only && dependents.flatMap((node) => profileOf(node).takes ?? []));
+  const isAsked = (resource: ServedResource): boolean =>
+    !only || taken.has(resource.kind) || only.some((kind) => sameKind(resource, kind));
+  return resources.filter((resource) => isCollectable(resource) && !profileOf(resource).isNoise && isAsked(resource));
+}
+
+/** Where its kind was read, only that reading says who owns a node. The lists leave out one that has no owner. */
+function withoutStaleOwners(known: Node[], lists: List[], missed: Unread[]): Node[] {
+  const listed = new Set(lists.flatMap(({ resource, subset }) => (subset ? [] : qualifiedKind(resource))));
+  for (const { gap, isOnlyElsewhere } of missed) if (!isOnlyElsewhere) listed.delete(qualifiedKind(gap));
+  return known.map((node) => (node.owners && listed.has(qualifiedKind(node)) ? { ...node, owners: undefined } : node));
+}
+
+function kindsNeededByLabel(nodes: Node[]): string[] {
+  const kinds = new Set<string>();
+  for (const { edges = [] } of nodes)
+    for (const { type, to } of edges) if (type === "needs" && to.selector) kinds.add(to.kind ?? "*");
+  return [...kinds];
 }

@@ -1,4 +1,4 @@
-import { isEmpty, listPages } from "@kubesweep/kube";
+import { isEmpty, type KubeObject, listPages, qualifiedKind } from "@kubesweep/kube";
 import { isIsolated, nodeOf, wholeNodeOf } from "../describe.ts";
 import { isCustom } from "../kinds/custom.ts";
 import type { Node } from "../node.ts";
@@ -119,6 +119,21 @@ async function loadNodes(list: List, signal: AbortSignal | undefined): Promise<C
   const { cluster, resource, namespace, readsBody, keepsAll, subset } = list;
   const { labelSelector, fieldSelector } = subset ?? {};
   const content: Content = { nodes: [], isEmpty: true };
+  const describe = (object: KubeObject): Node => {
+    try {
+      return subset ? nodeOf(object, subset.facts(object)) : readsBody ? wholeNodeOf(object) : nodeOf(object);
+    } catch {
+      // A custom resource may hold anything, and one of them must not end every run.
+      const { group, kind } = resource;
+      content.gap = {
+        group,
+        kind,
+        reason: "unavailable",
+        message: `could not read ${qualifiedKind(resource)}: an object is malformed`,
+      };
+      return nodeOf(object);
+    }
+  };
   try {
     for await (const { objects } of listPages(cluster, resource, {
       namespace,
@@ -129,7 +144,7 @@ async function loadNodes(list: List, signal: AbortSignal | undefined): Promise<C
     })) {
       for (const object of objects) {
         content.isEmpty = false;
-        const node = subset ? nodeOf(object, subset.facts(object)) : readsBody ? wholeNodeOf(object) : nodeOf(object);
+        const node = describe(object);
         if (!keepsAll && isIsolated(node)) continue;
         node.labels = object.metadata.labels;
         content.nodes.push(node);

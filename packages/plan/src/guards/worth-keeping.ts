@@ -1,7 +1,6 @@
 import {
   activeMarker,
   type Dependency,
-  deployerText,
   isClaim,
   isNamespace,
   isOwnMarker,
@@ -12,7 +11,7 @@ import {
 import { byIncluding, type Context, heedsDeployers, includes } from "../context.ts";
 import type { Objection } from "../entry.ts";
 import type { Plan } from "../plan.ts";
-import { isVisible, usedBy } from "../wording.ts";
+import { deployerOf, usedBy } from "../wording.ts";
 import { liftOfUse } from "./in-use.ts";
 import { objectionToKind } from "./protected-kind.ts";
 
@@ -55,9 +54,7 @@ const wanted: Worth = {
 const declared: Worth = {
   of(node, plan, context) {
     const [declarer] = heedsDeployers(context) ? plan.declarersOf(node) : [];
-    if (!declarer?.recordOf) return undefined;
-    const who = isVisible(declarer, context) ? deployerText(declarer.recordOf) : "a deployer";
-    return { message: `${who} declares`, lift: byIncluding("declared") };
+    return declarer && { message: `${deployerOf(declarer, context)} declares`, lift: byIncluding("declared") };
   },
 };
 

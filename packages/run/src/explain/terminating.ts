@@ -25,6 +25,8 @@ export async function terminationOf({
     staysInUse: () => true,
     heedsDeployers: false,
     orphans: false,
+    asksEveryone: false,
+    isUntouched: true,
   };
   const { graph } = await readEvidence({ own: cluster, cluster }, request, { notBefore: askedAt, kindsNotBefore: 0 });
   const node = graph.get(root.uid) as Node;

@@ -20,7 +20,7 @@ export async function readAndDecide(
   { found, at, ...times }: Deciding,
 ): Promise<Decision & { freshUntil: number }> {
   const { own, request, policy, scope } = context;
-  const asked = evidenceFor(entries, context);
+  const asked = evidenceFor(entries, context, found);
   // The watcher and ConditionalTTLs start runs by the hundred. What goes with a candidate is never older than it.
   const isFrequent = request.origin && (request.narrow || request.recorded) && policy.action !== "approve";
   const newest = isFrequent

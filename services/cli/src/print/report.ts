@@ -42,7 +42,7 @@ export function printObjects(
   );
   const children = isWide ? [] : objects.filter(isChild);
   if (children[0]) {
-    const reason = `their controllers stay; -o wide lists them (${children[0].liftedBy})`;
+    const reason = `left to their controllers; -o wide lists them (${children[0].liftedBy})`;
     rows.unshift({
       cells: ["", plural(children.length, "controlled object"), "", words.kept ?? "kept", reason],
       style: STYLES.kept,

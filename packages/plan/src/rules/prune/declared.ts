@@ -1,6 +1,6 @@
 import { deployerText } from "@kubesweep/graph";
 import { byIncluding, type GraphGuard } from "../../context.ts";
-import { isVisible } from "../../wording.ts";
+import { deployerOf } from "../../wording.ts";
 import { liveWanted } from "./live-wanted.ts";
 
 const lift = byIncluding("declared");
@@ -18,11 +18,11 @@ export const declared: GraphGuard = {
     );
     for (const node of plan.planned) {
       const [declarer] = plan.declarersOf(node);
-      if (declarer?.recordOf) {
+      if (declarer) {
         yield [
           node,
           {
-            message: `declared by ${isVisible(declarer, context) ? deployerText(declarer.recordOf) : "a deployer"}`,
+            message: `declared by ${deployerOf(declarer, context)}`,
             lift,
           },
         ];

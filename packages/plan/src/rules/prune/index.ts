@@ -4,13 +4,14 @@ import { labelSetters } from "../../labels.ts";
 import { declared } from "./declared.ts";
 import { foreign } from "./foreign.ts";
 import { limitOf } from "./limit.ts";
+import { ownedByWanted } from "./owned-by-wanted.ts";
 import { wantedElsewhere } from "./wanted-elsewhere.ts";
 
 /** In scope, and not in the manifest. */
 export const prune: Rule = {
   infers: true,
   followsDeploy: true,
-  guards: [wantedElsewhere, declared, foreign],
+  guards: [wantedElsewhere, declared, ownedByWanted, foreign],
   limit: limitOf,
   judge(object, { wanted, scope }, selector) {
     const { generateName, creationTimestamp } = object.metadata;
