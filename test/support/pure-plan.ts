@@ -1,4 +1,4 @@
-import { Graph, LookUps, wholeNodeOf } from "@kubesweep/graph";
+import { Graph, isIsolated, LookUps, wholeNodeOf } from "@kubesweep/graph";
 import { groupOf } from "@kubesweep/kube";
 import { criteriaOf, decide, judge } from "@kubesweep/plan";
 import type { Json } from "../testbed/api.ts";
@@ -39,6 +39,8 @@ export async function planOver(
     namespaced: !CLUSTER_SCOPED.test(kind.kind),
   }));
   const nodes = objects.map((object) => ({ ...wholeNodeOf(object), labels: object.metadata.labels }));
+  // As the reader of evidence does, which keeps isolated objects only for what contains them.
+  const keepsAll = kinds.some(({ kind }) => kind === "Namespace");
   const lookUps = new LookUps();
   const context = {
     ...(await criteriaOf(policy, options)),
@@ -53,7 +55,11 @@ export async function planOver(
     );
     const entries = before ?? judgements.flatMap((judgement) => judgement?.entry ?? []);
     const found = judgements.flatMap((judgement) => judgement?.node ?? []);
-    const graph = new Graph([...entries, ...nodes], { resources, unread, lookUps });
+    const graph = new Graph([...entries, ...found, ...(keepsAll ? nodes : nodes.filter((node) => !isIsolated(node)))], {
+      resources,
+      unread,
+      lookUps,
+    });
     const decision = decide(graph, entries, { ...context, found });
     if (lookUps.open.length === 0) {
       const fates = decision.entries.map(({ uid, outcome, reason }) => [uid, outcome === "kept" ? reason : outcome]);

@@ -51,7 +51,8 @@ export function withFacts(node: Node, later: Facts): Node {
   return { ...node, ...later, edges: edges?.length ? edges : undefined };
 }
 
-/** It is in no cascade but its Namespace's or its CRD's, and keeps nothing alive. */
-export function isIsolated({ owners, edges, markers, terminating, recordOf, paramKind, storageBytes }: Node): boolean {
-  return !(owners || edges || markers || terminating || recordOf || paramKind || storageBytes);
+/** It is in no cascade but its Namespace's or its CRD's, and has no bearing on any other node's fate. */
+export function isIsolated(node: Node): boolean {
+  const { owners, edges, markers, terminating, isFinished, recordOf, paramKind, storageBytes } = node;
+  return !(owners || edges || markers || terminating || isFinished || recordOf || paramKind || storageBytes);
 }

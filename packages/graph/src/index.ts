@@ -1,5 +1,5 @@
 export { Cascade } from "./cascade.ts";
-export { nodeOf, wholeNodeOf } from "./describe.ts";
+export { isIsolated, nodeOf, wholeNodeOf } from "./describe.ts";
 export { type Dependency, Graph, type Link, type Unread } from "./graph.ts";
 export { readHelmRecord } from "./kinds/helm.ts";
 export { isCollectable, isConfig, isNamespace, profileOf, profilesIn } from "./kinds/index.ts";

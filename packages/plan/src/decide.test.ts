@@ -232,6 +232,16 @@ test("prune keeps what a wanted object owns, at any depth", async () => {
   });
 });
 
+test.for([
+  ["True", "planned"],
+  ["Unknown", "holds-kept"],
+])("a custom run that owns a claim, with Succeeded=%s, is %s", async ([status, fate]) => {
+  const run = live(
+    builder("example.com/v1", "Run")("r", OLD, { status: { conditions: [{ type: "Succeeded", status }] } }),
+  );
+  expect((await planOver([run, boundClaim(run)])).fates["Run/r"]).toBe(fate);
+});
+
 test("a row says what its delete takes and destroys", async () => {
   const set = live(replicaSet("web-1"), web);
   const plan = await planOver(
