@@ -11,7 +11,7 @@ export {
 export { ApiError, ClusterError, hasCode, KubeconfigError, NotSentError, provesAbsent } from "./errors.ts";
 export { type EventDetails, postEvent } from "./events.ts";
 export { exportKubeconfig } from "./export-kubeconfig.ts";
-export { isEmpty, listAll, listPages } from "./list.ts";
+export { isEmpty, listAll, listPages, type Page } from "./list.ts";
 export * from "./object.ts";
 export { nameSelector } from "./path.ts";
 export { forgetGrants, type Grant, grantFor } from "./permissions.ts";

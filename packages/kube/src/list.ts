@@ -11,6 +11,8 @@ export interface ListOptions {
   labelSelector?: string;
   fieldSelector?: string;
   metadataOnly?: boolean;
+  /** The state of the cluster at exactly this version, in place of the present. */
+  exactVersion?: string;
   /** Smaller pages take longer, and less memory. */
   pageBytes?: number;
   signal?: AbortSignal;
@@ -49,10 +51,19 @@ export async function* listPages(
   resource: Resource,
   options: ListOptions = {},
 ): AsyncGenerator<Page> {
-  const { namespace, labelSelector, fieldSelector, metadataOnly, pageBytes = PAGE_BYTES, signal } = options;
+  const {
+    namespace,
+    labelSelector,
+    fieldSelector,
+    metadataOnly,
+    exactVersion,
+    pageBytes = PAGE_BYTES,
+    signal,
+  } = options;
   let limit = metadataOnly ? 500 : 50;
   const fetchPage = (token?: string): Promise<Answer<List>> => {
-    const query = { labelSelector, fieldSelector, limit, continue: token };
+    const snapshot = exactVersion && !token ? { resourceVersion: exactVersion, resourceVersionMatch: "Exact" } : {};
+    const query = { labelSelector, fieldSelector, limit, continue: token, ...snapshot };
     const path = withQuery(collectionPath(resource, namespace), query);
     const answer = cluster.request<List>({ path, accept: metadataOnly ? METADATA_LIST : undefined, signal });
     // A caller that stops early never awaits the page fetched ahead.
@@ -68,7 +79,7 @@ export async function* listPages(
     try {
       answer = await next;
     } catch (error) {
-      if (!hasCode(error, 410) || ++restarts > RESTARTS) throw error;
+      if (!hasCode(error, 410) || exactVersion || ++restarts > RESTARTS) throw error;
       next = fetchPage();
       continue;
     }

@@ -25,6 +25,7 @@ export {
   type Wanted,
 } from "./schema.ts";
 export {
+  complementOf,
   type LabelSelector,
   matchesSelector,
   parseSelector,

@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { InputError } from "./input-error.ts";
 import { LIMITS } from "./limits.ts";
-import { matchesSelector, parseSelector, positiveKeys, selectorText } from "./selector.ts";
+import { complementOf, matchesSelector, parseSelector, positiveKeys, selectorText } from "./selector.ts";
 
 const matches = (text: string, labels?: Record<string, string>) => matchesSelector(parseSelector(text), labels);
 
@@ -109,3 +109,13 @@ test("any text is an InputError, or a selector that needs its positive keys", ()
     { seed: 1, numRuns: 3000 },
   );
 });
+
+test.for(["a=1", "a!=1", "a in (1,2)", "a notin (1,)", "a", "!a"])(
+  "the complement of %s matches just what it does not",
+  (text) => {
+    const [selector, complement] = [text, complementOf(parseSelector(text))].map(parseSelector);
+    for (const labels of [{}, { a: "" }, { a: "1" }, { a: "2" }, { b: "1" }]) {
+      expect(matchesSelector(complement, labels)).toBe(!matchesSelector(selector, labels));
+    }
+  },
+);

@@ -122,6 +122,13 @@ export function positiveKeys(selector: Selector): string[] {
   return [...new Set(selector.filter((term) => !holds(term, undefined)).map((term) => term.key))];
 }
 
+/** The selector for exactly what this one does not match. Only a single term has one, and not `<` or `>`. */
+export function complementOf([term, ...others]: Selector): string | undefined {
+  if (!term || others.length > 0 || "bound" in term) return undefined;
+  if ("values" in term) return `${term.key} ${term.test === "in" ? "notin" : "in"} (${term.values.join(",")})`;
+  return term.test === "exists" ? `!${term.key}` : term.key;
+}
+
 /** Spells a structured selector as a string. Every key and value is checked first, so none can add a term. */
 export function selectorText({ matchLabels, matchExpressions }: LabelSelector): string {
   const text = [

@@ -63,6 +63,24 @@ test("keeps a role that another aggregates, though nothing else is planned", asy
   });
 });
 
+test("a marked dependent that gets the selector's label between two lists still keeps its owner", async ({
+  runner,
+  namespace,
+  proxy,
+}) => {
+  const owner = await namespace.create(configMap("owner", OLD));
+  await namespace.create(configMap("marked", KEEP, ownedBy(owner)));
+  const relabelled = proxy.intercept(
+    ({ path, query }) => path.endsWith("/configmaps") && query.labelSelector !== "app=old",
+    () => namespace.patch("ConfigMap", "marked", { metadata: { labels: OLD } }),
+  );
+
+  const { outcomes } = await runner.sweep(["select", "-l", "app=old", "--yes"]);
+
+  expect(relabelled.hits).toBeGreaterThan(0);
+  expect(outcomes).toEqual({ "ConfigMap/owner": "kept: holds-kept" });
+});
+
 test("a child that is released while the plan waits is not reported as cascaded", async ({ runner, namespace }) => {
   const owner = await namespace.create(configMap("owner", OLD));
   await namespace.createMany([

@@ -104,7 +104,7 @@ test("a named namespace in which nothing is permitted is a gap", async ({ startR
 test("never takes a Namespace by the name that OpenShift gives it", async ({ runner, cluster, namespace }) => {
   const definition = crd("project.openshift.io", "Project", { scope: "Cluster" });
   await cluster.applyCrd(definition);
-  await cluster.create(builder("project.openshift.io/v1", "Project")("production", { suite: namespace.name }));
+  await cluster.apply(builder("project.openshift.io/v1", "Project")("production", { suite: namespace.name }));
   const select = (...flags: string[]) =>
     runner.sweep(["select", "-A", "-l", `suite=${namespace.name}`, "--yes", ...flags]);
 

@@ -7,9 +7,9 @@ import type { Node } from "../node.ts";
 import { withLookUps } from "./by-name.ts";
 import { demandsFor, type Going } from "./demands.ts";
 import { brokenGroupGap } from "./gaps.ts";
-import { keyOf, type List, listsFor } from "./lists.ts";
+import { keyOf, type List, type Listed, listsFor, remainderOf } from "./lists.ts";
 import type { Reader } from "./reader.ts";
-import { type Freshness, type Reading, readLists } from "./readings.ts";
+import { type Freshness, LEAST_FRESH_MS, type Reading, readLists, staysFresh } from "./readings.ts";
 
 /** The objects that a plan would delete, and what it asks about them. */
 export interface EvidenceRequest extends Omit<Going, "neededByLabel"> {
@@ -17,6 +17,8 @@ export interface EvidenceRequest extends Omit<Going, "neededByLabel"> {
   known: Node[];
   /** Nothing has been deleted yet, so a known node that the lists show with no owner has none, and has not just gone. */
   isUntouched: boolean;
+  /** Lists that `known` holds whole, and when they began. Only what they lack is read. */
+  listed?: { lists: Listed[]; startedAt: number };
   orphans: boolean;
   /** The only kinds to read, beside what Kubernetes deletes along with those. */
   kinds?: GroupKind[];
@@ -38,6 +40,8 @@ export async function readEvidence(reader: Reader, request: EvidenceRequest, fre
     return { graph: new Graph(known), freshUntil: Number.POSITIVE_INFINITY };
   const { resources, brokenGroups } = await loadCatalog(reader.own, { notBefore: freshness.kindsNotBefore });
   const broken = kinds ? [] : brokenGroups.map((group): Unread => ({ gap: brokenGroupGap(group) }));
+  const listed = request.listed && staysFresh(request.listed.startedAt + LEAST_FRESH_MS) ? request.listed : undefined;
+  const listedUntil = listed?.lists.length ? listed.startedAt + LEAST_FRESH_MS : Number.POSITIVE_INFINITY;
   const lookUps = new LookUps();
   const read = new Map<string, { list: List; reading: Reading }>();
   let going: Going = { ...request, neededByLabel: [] };
@@ -46,7 +50,9 @@ export async function readEvidence(reader: Reader, request: EvidenceRequest, fre
 
   for (;;) {
     const { lists, unread } = await listsFor(reader, demandsFor(toRead(resources, kinds, going), going));
-    const missing = lists.filter((list) => !read.has(keyOf(list)));
+    const missing = lists
+      .flatMap((list) => remainderOf(list, listed?.lists ?? []))
+      .filter((list) => !read.has(keyOf(list)));
     if (evidence && missing.length === 0 && unread.length <= refused) return evidence;
     refused = unread.length;
     // Pods and workloads last and on their own, so that they are the freshest however long the others take.
@@ -62,17 +68,11 @@ export async function readEvidence(reader: Reader, request: EvidenceRequest, fre
     );
     const missed = [...broken, ...unread, ...failed];
     const found = results.flatMap(({ reading }) => reading.nodes);
-    const earlier = request.isUntouched
-      ? withoutStaleOwners(
-          known,
-          results.map(({ list }) => list),
-          missed,
-        )
-      : known;
+    const earlier = request.isUntouched ? withoutStaleOwners(known, results) : known;
     const graph = new Graph(earlier.concat(found), { resources, unread: missed, lookUps });
     evidence = {
       graph,
-      freshUntil: results.reduce((until, { reading }) => Math.min(until, reading.freshUntil), Number.POSITIVE_INFINITY),
+      freshUntil: results.reduce((until, { reading }) => Math.min(until, reading.freshUntil), listedUntil),
     };
 
     const starts = new Set(roots.map(({ uid }) => graph.get(uid) as Node));
@@ -92,11 +92,14 @@ function toRead(resources: ServedResource[], only: GroupKind[] | undefined, { de
   return resources.filter((resource) => isCollectable(resource) && !profileOf(resource).isNoise && isAsked(resource));
 }
 
-/** Where its kind was read, only that reading says who owns a node. The lists leave out one that has no owner. */
-function withoutStaleOwners(known: Node[], lists: List[], missed: Unread[]): Node[] {
-  const listed = new Set(lists.flatMap(({ resource, subset }) => (subset ? [] : qualifiedKind(resource))));
-  for (const { gap, isOnlyElsewhere } of missed) if (!isOnlyElsewhere) listed.delete(qualifiedKind(gap));
-  return known.map((node) => (node.owners && listed.has(qualifiedKind(node)) ? { ...node, owners: undefined } : node));
+/** Where a whole list covers a node, only that list says who owns it. The list leaves out one that has no owner. */
+function withoutStaleOwners(known: Node[], results: { list: List; reading: Reading }[]): Node[] {
+  const placeOf = (kind: GroupKind, namespace = ""): string => `${qualifiedKind(kind)}/${namespace}`;
+  const covered = new Set(
+    results.flatMap(({ list, reading }) => (list.subset || reading.gap ? [] : placeOf(list.resource, list.namespace))),
+  );
+  const isCovered = (node: Node): boolean => covered.has(placeOf(node)) || covered.has(placeOf(node, node.namespace));
+  return known.map((node) => (node.owners && isCovered(node) ? { ...node, owners: undefined } : node));
 }
 
 function kindsNeededByLabel(nodes: Node[]): string[] {

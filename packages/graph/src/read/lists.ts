@@ -1,5 +1,7 @@
-import { type Cluster, qualifiedKind } from "@kubesweep/kube";
+import { type Cluster, type GroupKind, qualifiedKind, sameKind } from "@kubesweep/kube";
+import { complementOf, parseSelector } from "@kubesweep/policy";
 import type { Unread } from "../graph.ts";
+import { isCustom } from "../kinds/custom.ts";
 import type { Demand } from "./demands.ts";
 import { forbiddenGap } from "./gaps.ts";
 import { permitted, type Reader } from "./reader.ts";
@@ -13,6 +15,8 @@ export interface List extends Omit<Demand, "namespaces" | "everywhere"> {
   cluster: Cluster;
   /** Omitted: all of them. */
   namespace?: string;
+  /** Read from the same snapshot as another list, so that an object whose labels change meanwhile is in one of them. */
+  exactVersion?: string;
 }
 
 /** The fewest permitted lists that meet the demands, and what no identity may list. */
@@ -72,6 +76,50 @@ function withoutOverlap(lists: List[]): List[] {
   return [...byPlace.values()].filter((list) => !isInWide(list));
 }
 
-export function keyOf({ cluster, resource, namespace, readsBody, keepsAll = false, subset }: List): string {
-  return [cluster.impersonated, qualifiedKind(resource), namespace, readsBody, keepsAll, subset?.name].join("/");
+/** A list whose every object the caller has as a node already. */
+export interface Listed {
+  resource: GroupKind;
+  namespace?: string;
+  selector?: string;
+  resourceVersion: string;
+}
+
+/** In place of a list of plain metadata, one of only the objects that the caller lacks. An aggregated server may have no snapshots. */
+export function remainderOf(list: List, listed: Listed[]): List[] {
+  const isPlain = !list.readsBody && !list.keepsAll && !list.subset && !isCustom(list.resource);
+  const had =
+    isPlain &&
+    listed.find(({ resource, namespace }) => sameKind(resource, list.resource) && namespace === list.namespace);
+  if (!had) return [list];
+  if (had.selector === undefined) return [];
+  const labelSelector = complementOf(parseSelector(had.selector));
+  return [
+    labelSelector
+      ? {
+          ...list,
+          exactVersion: had.resourceVersion,
+          subset: { name: labelSelector, labelSelector, readsBody: false, facts: () => ({}) },
+        }
+      : list,
+  ];
+}
+
+export function keyOf({
+  cluster,
+  resource,
+  namespace,
+  readsBody,
+  keepsAll = false,
+  subset,
+  exactVersion,
+}: List): string {
+  return [
+    cluster.impersonated,
+    qualifiedKind(resource),
+    namespace,
+    readsBody,
+    keepsAll,
+    subset?.name,
+    exactVersion,
+  ].join("/");
 }

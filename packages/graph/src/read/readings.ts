@@ -31,11 +31,15 @@ export interface Freshness {
   emptyNotBefore?: number;
 }
 
-const LEAST_FRESH_MS = 10_000;
+export const LEAST_FRESH_MS = 10_000;
 /** So that reading again takes a tenth of a sweep's time at most. */
 const FRESH_FOR_TIMES_TAKEN = 10;
 /** A reading that is about to go stale would only cut the next stretch of deletes short. */
 const NEARLY_STALE_MS = 2000;
+
+export function staysFresh(until: number): boolean {
+  return until > Date.now() + NEARLY_STALE_MS;
+}
 
 interface Shared {
   reading: Promise<Reading>;
@@ -67,7 +71,7 @@ export async function readLists(reader: Reader, lists: List[], freshness: Freshn
       // It rejects if the run that began it was cancelled.
       const reading = await known.reading.catch(() => undefined);
       const isUsable = reading && !reading.gap && (reading.startedAt >= notBefore || reading.isEmpty);
-      if (isUsable && (made.has(key) || reading.freshUntil > Date.now() + NEARLY_STALE_MS)) return reading;
+      if (isUsable && (made.has(key) || staysFresh(reading.freshUntil))) return reading;
       if (cache.get(key) === known) break;
     }
     const mine = {
@@ -116,7 +120,7 @@ async function probeKind({ cluster, resource }: List, signal: AbortSignal | unde
 
 /** Isolated objects are dropped as they arrive, so a list costs memory only for those that have edges. */
 async function loadNodes(list: List, signal: AbortSignal | undefined): Promise<Content> {
-  const { cluster, resource, namespace, readsBody, keepsAll, subset } = list;
+  const { cluster, resource, namespace, readsBody, keepsAll, subset, exactVersion } = list;
   const { labelSelector, fieldSelector } = subset ?? {};
   const content: Content = { nodes: [], isEmpty: true };
   const describe = (object: KubeObject): Node => {
@@ -139,6 +143,7 @@ async function loadNodes(list: List, signal: AbortSignal | undefined): Promise<C
       namespace,
       labelSelector,
       fieldSelector,
+      exactVersion,
       metadataOnly: !readsBody,
       signal,
     })) {
@@ -151,6 +156,7 @@ async function loadNodes(list: List, signal: AbortSignal | undefined): Promise<C
       }
     }
   } catch (error) {
+    if (exactVersion) return loadNodes({ ...list, subset: undefined, exactVersion: undefined }, signal);
     content.gap = await listGap(cluster, resource, error);
   }
   return content;

@@ -25,7 +25,7 @@ export const FIRST_WORK = DISCOVER;
 
 export function afterDiscover(found: Pick<RunStatus, "cluster" | "gaps" | "notes">, lists: number): Move {
   const marks = Array.from({ length: lists }, (_, list): Work => ({ stage: "mark", list }));
-  return { status: { ...found, state: "marking" }, work: lists > 0 ? marks : REVIEW };
+  return { status: { ...found, state: "marking", markedFrom: Date.now() }, work: lists > 0 ? marks : REVIEW };
 }
 
 /** Limits, then consent. A later round holds only what was already consented to, so it asks for neither again. */

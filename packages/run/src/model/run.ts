@@ -50,6 +50,8 @@ export interface RunStatus {
   reviewedAt?: number;
   /** It has been approved, or needed no approval. From then on its direct deletes can only shrink. */
   hasConsent?: boolean;
+  /** When its lists of candidates began. */
+  markedFrom?: number;
   /** No evidence that was read before this time will do. */
   evidenceAfter?: number;
   /** The latest decision, while it stands. */

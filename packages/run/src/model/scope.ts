@@ -23,6 +23,8 @@ export interface Marked {
   /** How many objects it holds. */
   listed: number;
   wanted: Node[];
+  /** The list's resourceVersion, if each of its objects is an entry or is wanted: the evidence need not list those again. */
+  knownAt?: string;
   /** What is to be warned of: each as it will be planned at its `dueAt`. */
   expiring: Entry[];
   gaps: Gap[];

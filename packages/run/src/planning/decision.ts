@@ -1,4 +1,4 @@
-import { type Freshness, type Node, readEvidence, withLookUps } from "@kubesweep/graph";
+import { type EvidenceRequest, type Freshness, type Node, readEvidence, withLookUps } from "@kubesweep/graph";
 import { type Decision, decide, describe, type Entry, evidenceFor } from "@kubesweep/plan";
 import type { RunContext } from "../scope/setup.ts";
 
@@ -6,6 +6,7 @@ export interface Deciding extends Pick<Freshness, "notBefore" | "contentsNotBefo
   kindsNotBefore?: number;
   /** The wanted objects that were found in scope. */
   found?: Node[];
+  listed?: EvidenceRequest["listed"];
   /** Decides as of this time, in place of the present. */
   at?: number;
 }
@@ -17,10 +18,10 @@ const ROUNDING_MS = 1000;
 export async function readAndDecide(
   context: RunContext,
   entries: Entry[],
-  { found, at, ...times }: Deciding,
+  { found, listed, at, ...times }: Deciding,
 ): Promise<Decision & { freshUntil: number }> {
   const { own, request, policy, scope } = context;
-  const asked = evidenceFor(entries, context, found);
+  const asked = { ...evidenceFor(entries, context, found), listed };
   // The watcher and ConditionalTTLs start runs by the hundred. What goes with a candidate is never older than it.
   const isFrequent = request.origin && (request.narrow || request.recorded) && policy.action !== "approve";
   const newest = isFrequent

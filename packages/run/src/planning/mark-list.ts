@@ -1,5 +1,5 @@
 import { distinctGaps, LookUps, listGap, withLookUps } from "@kubesweep/graph";
-import type { KubeObject } from "@kubesweep/kube";
+import type { KubeObject, Page } from "@kubesweep/kube";
 import { type Entry, earliest, type Judgement, judge, readsBody } from "@kubesweep/plan";
 import { parseDuration } from "@kubesweep/policy";
 import type { CandidateList, Marked } from "../model/scope.ts";
@@ -32,13 +32,23 @@ export interface Marking {
 
 /** Pages through one list, and hands on its candidates as they arrive. A list that fails is a gap. */
 export async function markList(context: RunContext, list: CandidateList, marking: Marking): Promise<Marked> {
-  const marked: Marked = { listed: 0, wanted: [], expiring: [], gaps: [] };
+  const marked: Marked = {
+    listed: 0,
+    wanted: [],
+    expiring: [],
+    gaps: [],
+  };
 
-  async function markPage(objects: KubeObject[]): Promise<void> {
+  let isAllKnown = !list.fieldSelector && !list.names;
+  const versions = new Set<string>();
+
+  async function markPage({ objects, resourceVersion }: Page): Promise<void> {
+    versions.add(resourceVersion);
     const now = marking.at ?? context.own.now();
     const entries: Entry[] = [];
     const warnings: (Promise<Entry | undefined> | undefined)[] = [];
     (await judgeAll(context, list, objects, now)).forEach((judgement, index) => {
+      if (!judgement || judgement.is === "due") isAllKnown = false;
       if (judgement?.is === "candidate") entries.push(judgement.entry);
       else if (judgement?.is === "wanted") marked.wanted.push(judgement.node);
       else if (judgement?.is === "due") {
@@ -62,5 +72,6 @@ export async function markList(context: RunContext, list: CandidateList, marking
     const gap = result.status === "rejected" && (await listGap(context.cluster, list.resource, result.reason));
     if (gap) marked.gaps.push(gap);
   }
-  return { ...marked, gaps: distinctGaps(marked.gaps) };
+  const [knownAt] = isAllKnown && versions.size === 1 && marked.gaps.length === 0 ? versions : [];
+  return { ...marked, knownAt, gaps: distinctGaps(marked.gaps) };
 }

@@ -1,5 +1,13 @@
 import type { Reader } from "@kubesweep/graph";
-import { getObject, type KubeObject, listAll, listPages, nameSelector, type ObjectName } from "@kubesweep/kube";
+import {
+  getObject,
+  type KubeObject,
+  listAll,
+  listPages,
+  nameSelector,
+  type ObjectName,
+  type Page,
+} from "@kubesweep/kube";
 import type { CandidateList } from "../model/scope.ts";
 
 /** A list's objects, a page at a time. */
@@ -7,16 +15,15 @@ export async function* pagesOf(
   { cluster, signal }: Reader,
   list: CandidateList,
   options: { readsBody: boolean; fieldSelector?: string },
-): AsyncGenerator<KubeObject[]> {
+): AsyncGenerator<Page> {
   for (const name of (list.listByName && list.names) || [undefined]) {
-    const pages = listPages(cluster, list.resource, {
+    yield* listPages(cluster, list.resource, {
       namespace: list.namespace,
       labelSelector: list.selector,
       fieldSelector: [list.fieldSelector, options.fieldSelector, name && nameSelector(name)].filter(Boolean).join(","),
       metadataOnly: !options.readsBody,
       signal,
     });
-    for await (const { objects } of pages) yield objects;
   }
 }
 

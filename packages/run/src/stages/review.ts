@@ -26,8 +26,13 @@ export async function review(context: StageContext): Promise<Reviewed> {
   const notBefore = run.evidenceAfter ?? Date.now();
   // The first round's discovery may have just asked for the kinds.
   const kindsNotBefore = run.round === 0 ? run.requestedAt : notBefore;
+  const whole = scope.lists.flatMap((list, index) => {
+    const resourceVersion = results[index]?.knownAt;
+    return resourceVersion ? { ...list, resourceVersion } : [];
+  });
+  const listed = run.round === 0 && run.markedFrom ? { lists: whole, startedAt: run.markedFrom } : undefined;
   const [decision, notes] = await Promise.all([
-    readAndDecide(context, entries, { found, notBefore, kindsNotBefore }),
+    readAndDecide(context, entries, { found, listed, notBefore, kindsNotBefore }),
     deployNotes(context, found),
   ]);
   await host.store.putEntries(task, [...unfound.values(), ...decision.changed], decision.dropped);

@@ -120,7 +120,7 @@ async function readEach(
 ): Promise<void> {
   const unread = new Map(entries.map((entry) => [entry.uid, entry]));
   try {
-    for await (const page of byList ? pagesOf(context, list, { readsBody: true }) : []) {
+    for await (const { objects: page } of byList ? pagesOf(context, list, { readsBody: true }) : []) {
       const objects = new Map(page.map((object) => [object.metadata.uid, object]));
       const some = page.flatMap(({ metadata }) => unread.get(metadata.uid) ?? []);
       await use(some, async ({ uid }) => objects.get(uid));
