@@ -1,118 +1,142 @@
-import type { KubeObject, Resource } from "@kubesweep/kube";
+import type { Chunk, EndChunk, ObjectsChunk } from "./chunk.ts";
 import { BackupError } from "./error.ts";
 import type { BackupKey } from "./key.ts";
+import { Room } from "./room.ts";
 import { seal, unseal } from "./seal.ts";
-import { RETENTION_MS, type StoredBackup, type Vault } from "./vault.ts";
-
-export interface SavedObject {
-  object: KubeObject;
-  /** Why it was garbage. */
-  message: string;
-  /** It went with another object. */
-  cascaded?: boolean;
-}
-
-/** A chunk explains itself, because a backup can outlive the record of its run. */
-export interface Chunk {
-  run: { cluster?: { name: string; server: string }; as?: string; requestedBy: string; policy: string };
-  savedAt: number;
-  resource: Resource;
-  objects: SavedObject[];
-}
-
-/** A run that ended `unsaved` never got to its first delete. */
-export type RunStanding = "under way" | "unsaved" | "ended";
+import { DAY_MS, DEFAULT_BACKUP_DAYS, type Ledger, type RecordShelf, type StoredBackup, type Vault } from "./vault.ts";
 
 export interface BackupOptions {
   vault: Vault;
-  /** Of the runs on record, by id. */
-  standings(): Promise<Map<string, RunStanding>>;
+  ledger: Ledger;
+  /** Set where finished runs' records are kept beside the backups. */
+  shelf?: RecordShelf;
   /** Called when a key is first needed. */
   key(): Promise<BackupKey>;
+  /** May be infinite. */
   limitBytes: number;
+  days?: number;
+  /** The ids of the runs that have not ended. */
+  underWay(): Promise<Set<string>>;
+  /** Called for a backup that has expired, or has given way to another. */
+  onDropped(backup: StoredBackup, why: "expired" | "evicted"): Promise<void>;
 }
 
+/** A chunk as it was found. Without `chunk` it is damaged, which costs only its own objects. */
+export interface Found {
+  address: string;
+  chunk?: Chunk;
+  format: number;
+}
+
+/** Every run's backup. Only saving and `expire` remove anything. */
 export class Backups {
   readonly #options: BackupOptions;
+  readonly #room: Room;
   #key: BackupKey | undefined;
 
   constructor(options: BackupOptions) {
     this.#options = options;
+    this.#room = new Room(options.ledger, options.limitBytes, options.underWay);
   }
 
-  async save(runId: string, content: Omit<Chunk, "savedAt">): Promise<void> {
+  get keepsRecords(): boolean {
+    return this.#options.shelf !== undefined;
+  }
+
+  /** `holder` is the tenant or the policy whose share of the room it takes. */
+  async save(runId: string, holder: string, content: Omit<ObjectsChunk, "savedAt">): Promise<void> {
     const sealed = await seal({ ...content, savedAt: Date.now() }, await this.#loadKey(), runId);
-    await this.#admit(runId, sealed.length);
-    await this.#options.vault.append(runId, sealed);
-  }
-
-  /** A later chunk may hold a later version of an object. A damaged one is undefined, and costs only its own objects. */
-  async *read(runId: string): AsyncGenerator<{ index: number; chunk?: Chunk }> {
-    let index = 0;
-    for await (const sealed of this.#options.vault.chunks(runId))
-      yield { index: index++, chunk: await unseal<Chunk>(sealed, await this.#loadKey(), runId) };
+    await this.#room.admit(holder, sealed.length);
+    await this.#append(runId, holder, sealed);
   }
 
   /**
-   * Drops finished runs' backups, oldest first, until all fit. It is for a run whose plan is saved whole: one that
-   * proves too large half-way must not have cost the others their way back.
+   * Ends the backup of a run that has deleted, and only now lets older ones give way to it. Returns how many did.
+   * `recordBytes` is what the run's record takes of the same room.
    */
-  async makeRoom(runId: string): Promise<void> {
-    const { excess, spare } = await this.#survey(runId, 0);
-    let left = excess;
-    for (const backup of spare) {
-      if (left <= 0) break;
-      await this.#options.vault.remove(backup.runId);
-      left -= backup.bytes;
-    }
+  async close(runId: string, holder: string, end: Omit<EndChunk, "savedAt">, recordBytes: number): Promise<number> {
+    await this.#append(
+      runId,
+      holder,
+      await seal({ ...end, savedAt: Date.now() }, await this.#loadKey(), runId),
+      recordBytes,
+    );
+    await this.expire();
+    const evicted = await this.#room.toEvictFor(runId, holder);
+    for (const backup of evicted) await this.#drop(backup, "evicted");
+    return evicted.length;
   }
 
-  /** Newest first. Drops those that have expired. */
-  async list(): Promise<StoredBackup[]> {
-    const { vault } = this.#options;
-    const all = (await vault.list()).sort((a, b) => b.savedAt - a.savedAt);
-    const isExpired = ({ savedAt }: StoredBackup): boolean => savedAt < Date.now() - RETENTION_MS;
-    await Promise.all(all.filter(isExpired).map(({ runId }) => vault.remove(runId)));
-    return all.filter((backup) => !isExpired(backup));
+  async discard(runId: string): Promise<void> {
+    await this.#options.vault.remove(runId);
+    await this.#options.ledger.remove(runId);
+  }
+
+  async expire(): Promise<void> {
+    const { ledger, days = DEFAULT_BACKUP_DAYS } = this.#options;
+    const expired: StoredBackup[] = [];
+    for await (const backup of ledger.olderThan(Date.now() - days * DAY_MS)) expired.push(backup);
+    for (const backup of expired) await this.#drop(backup, "expired");
+    await ledger.note?.();
+  }
+
+  has(runId: string): Promise<boolean> {
+    return this.#options.vault.has(runId);
+  }
+
+  list(): Promise<StoredBackup[]> {
+    return this.#options.ledger.list();
+  }
+
+  /** A later chunk may hold a later version of an object. It throws if no chunk is ours to read and one is another's. */
+  async *read(runId: string): AsyncGenerator<Found> {
+    let refusal: BackupError | undefined;
+    let hasOpened = false;
+    for await (const { address, sealed } of this.#options.vault.chunks(runId)) {
+      // A damaged byte can make a chunk look like one of another key or format.
+      const chunk = await unseal<Chunk>(sealed, await this.#loadKey(), runId).catch((error) => {
+        if (!(error instanceof BackupError)) throw error;
+        refusal ??= error;
+        return undefined;
+      });
+      hasOpened ||= chunk !== undefined;
+      yield { address, chunk, format: sealed[0] ?? 0 };
+    }
+    if (refusal && !hasOpened) throw refusal;
+  }
+
+  async readAt(runId: string, address: string): Promise<Chunk | undefined> {
+    const sealed = await this.#options.vault.chunkAt(runId, address);
+    return sealed && unseal<Chunk>(sealed, await this.#loadKey(), runId);
+  }
+
+  async putRecord(runId: string, part: string, value: unknown): Promise<void> {
+    await this.#options.shelf?.putRecord(runId, part, await seal(value, await this.#loadKey(), `${runId}/${part}`));
+  }
+
+  /** Undefined if there is none that this key opens. */
+  async getRecord<T>(runId: string, part: string): Promise<T | undefined> {
+    const sealed = await this.#options.shelf?.getRecord(runId, part);
+    return sealed && unseal<T>(sealed, await this.#loadKey(), `${runId}/${part}`).catch(() => undefined);
+  }
+
+  /** What is on the shelf, newest first. */
+  async shelved(): Promise<StoredBackup[]> {
+    return ((await this.#options.shelf?.list()) ?? []).sort((a, b) => b.savedAt - a.savedAt);
+  }
+
+  async #append(runId: string, holder: string, sealed: Buffer, moreBytes = 0): Promise<void> {
+    await this.#options.vault.append(runId, sealed);
+    await this.#options.ledger.add(runId, holder, sealed.length + moreBytes);
+  }
+
+  async #drop(backup: StoredBackup, why: "expired" | "evicted"): Promise<void> {
+    await this.discard(backup.runId);
+    await this.#options.onDropped(backup, why);
   }
 
   async #loadKey(): Promise<BackupKey> {
     this.#key ??= await this.#options.key();
     return this.#key;
   }
-
-  async #admit(runId: string, bytes: number): Promise<void> {
-    const { excess, spare } = await this.#survey(runId, bytes);
-    if (excess <= sizeOf(spare)) return;
-    const limit = +(this.#options.limitBytes / 2 ** 20).toPrecision(4);
-    throw new BackupError(
-      `This run's backup would pass the limit of ${limit} MiB, and nothing is deleted unsaved. Narrow the run, raise --backup-limit, or pass --no-backup.`,
-    );
-  }
-
-  /**
-   * How far `bytes` more would pass the limit, and if at all, the finished runs' backups, oldest first.
-   * On the way it drops what was left by runs that ended before their first delete, which is of no use to anyone.
-   */
-  async #survey(runId: string, bytes: number): Promise<{ excess: number; spare: StoredBackup[] }> {
-    const { vault, standings, limitBytes } = this.#options;
-    const stored = await this.list();
-    let excess = sizeOf(stored) + bytes - limitBytes;
-    const spare: StoredBackup[] = [];
-    if (excess <= 0) return { excess, spare };
-    const runs = await standings();
-    for (const backup of stored.reverse()) {
-      const standing = runs.get(backup.runId);
-      if (backup.runId === runId || standing === "under way") continue;
-      if (standing === "unsaved") {
-        await vault.remove(backup.runId);
-        excess -= backup.bytes;
-      } else spare.push(backup);
-    }
-    return { excess, spare };
-  }
-}
-
-function sizeOf(backups: StoredBackup[]): number {
-  return backups.reduce((sum, { bytes }) => sum + bytes, 0);
 }

@@ -1,14 +1,15 @@
-import { type FileHandle, mkdir, open, readdir, rm, stat } from "node:fs/promises";
+import { type FileHandle, mkdir, open, readdir, readFile, rm, stat, writeFile } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { BackupError } from "./error.ts";
 import { syncFolder } from "./sync-folder.ts";
-import { isRunId, type StoredBackup, type Vault } from "./vault.ts";
+import { isRunId, type ListableVault, type StoredBackup } from "./vault.ts";
 
 const EXTENSION = ".kubesweep-backup";
+const NOTE = ".count";
 const LENGTH_BYTES = 4;
 
 /** A file a run: chunks, each behind its length. A chunk cut short by a crash was never relied on, and is skipped. */
-export class FileVault implements Vault {
+export class FileVault implements ListableVault {
   readonly #folder: string;
   #lastWrite: Promise<unknown> = Promise.resolve();
 
@@ -22,7 +23,7 @@ export class FileVault implements Vault {
     return write;
   }
 
-  async *chunks(runId: string): AsyncGenerator<Buffer> {
+  async *chunks(runId: string): AsyncGenerator<{ address: string; sealed: Buffer }> {
     const file = isRunId(runId)
       ? await open(this.#pathOf(runId)).catch((error) => this.#unlessAbsent(error))
       : undefined;
@@ -34,11 +35,30 @@ export class FileVault implements Vault {
         // After a power cut, a file may end in zeros.
         if (length === 0) break;
         position += LENGTH_BYTES + length;
-        if (position <= size) yield await readAt(file, position - length, length);
+        if (position <= size)
+          yield { address: `${position - length}+${length}`, sealed: await readAt(file, position - length, length) };
       }
     } finally {
       await file.close();
     }
+  }
+
+  async chunkAt(runId: string, address: string): Promise<Buffer | undefined> {
+    const [position = 0, length = 0] = address.split("+").map(Number);
+    const file = await open(this.#pathOf(runId)).catch((error) => this.#unlessAbsent(error));
+    return file && readAt(file, position, length).finally(() => file.close());
+  }
+
+  async has(runId: string): Promise<boolean> {
+    return isRunId(runId) && (await stat(this.#pathOf(runId)).catch(() => undefined)) !== undefined;
+  }
+
+  readNote(): Promise<string | undefined> {
+    return readFile(join(this.#folder, NOTE), "utf8").catch(() => undefined);
+  }
+
+  async writeNote(text: string): Promise<void> {
+    await writeFile(join(this.#folder, NOTE), text).catch((error) => this.#refuse(error));
   }
 
   async list(): Promise<StoredBackup[]> {

@@ -6,7 +6,8 @@ import type { BackupKey } from "./key.ts";
 
 // A sealed chunk: format (1 byte), key id (8), nonce (12), tag (16), then Brotli of JSON under AES-256-GCM.
 // The header and the run's id are authenticated too, so a chunk can't be passed off as another run's.
-const FORMAT = 1;
+// Format 1 is sealed alike. It differs only in that its backups have no end chunk.
+const FORMAT = 2;
 const KEY_ID_AT = 1;
 const NONCE_AT = 9;
 const TAG_AT = 21;
@@ -26,7 +27,7 @@ export async function seal(value: unknown, key: BackupKey, runId: string): Promi
 export async function unseal<T>(chunk: Buffer, key: BackupKey, runId: string): Promise<T | undefined> {
   const refusal = (why: string): BackupError => new BackupError(`The backup of run ${runId} ${why}.`);
   if (chunk.length < BODY_AT || chunk[0] === 0) return undefined;
-  if (chunk[0] !== FORMAT) throw refusal(`has format ${chunk[0]}, which needs a newer kubesweep`);
+  if ((chunk[0] as number) > FORMAT) throw refusal(`has format ${chunk[0]}, which needs a newer kubesweep`);
   if (!key.id.equals(chunk.subarray(KEY_ID_AT, NONCE_AT))) {
     throw refusal(
       "was made with another key. Set KUBESWEEP_BACKUP_KEY to the key of that time, or unset it if that was the one in backup.key",

@@ -6,7 +6,7 @@ export { isCollectable, isConfig, isNamespace, profileOf, profilesIn } from "./k
 export { type Body, drop, RESTORE_ORDER, SWEEP_ORDER } from "./kinds/profile.ts";
 export { redact, refusalText } from "./kinds/secret.ts";
 export { yieldAddresses } from "./kinds/service.ts";
-export { isClaim, isVolume } from "./kinds/storage.ts";
+export { gibText, isClaim, isVolume, unbind } from "./kinds/storage.ts";
 export { LookUps } from "./look-ups.ts";
 export { activeMarker, isOwnMarker, KEEP_UNTIL, MARKER_KEYS, markersIn } from "./markers.ts";
 export * from "./node.ts";

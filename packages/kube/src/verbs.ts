@@ -69,11 +69,11 @@ export async function createObject(
   cluster: Cluster,
   resource: Resource,
   object: { metadata: ObjectName },
-  { dryRun = false }: { dryRun?: boolean } = {},
+  { dryRun = false, signal }: { dryRun?: boolean; signal?: AbortSignal } = {},
 ): Promise<KubeObject> {
   const query = { fieldManager: "kubesweep", dryRun: dryRun && "All" };
   const path = withQuery(collectionPath(resource, object.metadata.namespace), query);
-  return (await cluster.request<KubeObject>({ method: "POST", path, body: object })).value;
+  return (await cluster.request<KubeObject>({ method: "POST", path, body: object, signal })).value;
 }
 
 /** A JSON merge patch. Put `metadata.resourceVersion` or `metadata.uid` in it to make them preconditions. */

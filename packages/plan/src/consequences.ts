@@ -1,4 +1,4 @@
-import { isClaim, isNamespace, isVolume, type Node, profileOf } from "@kubesweep/graph";
+import { gibText, isClaim, isNamespace, isVolume, type Node, profileOf } from "@kubesweep/graph";
 import { plural, someOf } from "@kubesweep/policy";
 import type { Context } from "./context.ts";
 import type { Plan } from "./plan.ts";
@@ -40,8 +40,8 @@ function destroys(going: Node[], { graph, cascade }: Plan): string | false {
     const volume = graph.linksFrom(claim, "needs").find(({ to }) => isVolume(to))?.to;
     return volume && !cascade.has(volume) ? [] : (volume?.storageBytes ?? claim.storageBytes ?? 0);
   });
-  const gib = +(sizes.reduce((sum, bytes) => sum + bytes, 0) / 2 ** 30).toPrecision(3);
-  return sizes.length > 0 && `destroys ${plural(sizes.length, "volume")}${gib > 0 ? ` (${gib} GiB)` : ""}`;
+  const bytes = sizes.reduce((sum, size) => sum + size, 0);
+  return sizes.length > 0 && `destroys ${plural(sizes.length, "volume")}${bytes > 0 ? ` (${gibText(bytes)})` : ""}`;
 }
 
 /** Needs from outside don't keep a Namespace, and its delete does not uninstall its releases. */

@@ -19,7 +19,7 @@ export type GuardReason =
 export type KeptReason =
   GuardReason | "bad-ttl" | "where-error" | "undecided" | "later-deploy" | "changed" | "not-approved";
 
-export type Reason = GarbageReason | KeptReason | "cascade" | "refused" | "conflict" | "unsaved" | "error";
+export type Reason = GarbageReason | KeptReason | "cascade" | "refused" | "conflict" | "unsaved" | "saved" | "error";
 
 /** Why an object stays. */
 export interface Objection {
@@ -53,6 +53,9 @@ export interface Entry extends Node, Fate {
   consequences?: string;
   /** What it still waited for when it had been deleted. */
   finalizers?: string[];
+
+  /** It had gone by itself when it was to be saved. */
+  wasAbsent?: boolean;
 
   /** Of one that is cascaded: the planned object that takes it, and the UIDs of others that must go too. */
   with?: ObjectRef;

@@ -1,5 +1,9 @@
 export const OUTCOMES = ["planned", "deleted", "gone", "cascaded", "kept", "failed"] as const;
-export type Outcome = (typeof OUTCOMES)[number];
+/** A run that restores has these, beside `planned` and `failed`. */
+export const RESTORED_OUTCOMES = ["restored", "exists", "skipped"] as const;
+export const ALL_OUTCOMES = [...OUTCOMES, ...RESTORED_OUTCOMES];
+export type Outcome = (typeof ALL_OUTCOMES)[number];
+export type Counts = Record<(typeof OUTCOMES)[number], number> & Partial<Record<Outcome, number>>;
 
 /** What to add to a policy so that a guard lets go of an object. */
 export interface Lift {

@@ -5,12 +5,14 @@ import { Activity } from "./activity.ts";
 import { Agenda } from "./agenda.ts";
 import { Queues } from "./queues.ts";
 import { connectRedis, key, type RedisOptions } from "./redis.ts";
+import { RedisLedger } from "./redis-ledger.ts";
 import { RedisStore } from "./redis-store.ts";
 
 /** Everything that kubesweep keeps in Redis, on one connection. */
 export interface Backend {
   redis: Redis;
   store: RedisStore;
+  ledger: RedisLedger;
   queues: Queues;
   agenda: Agenda;
   activity: Activity;
@@ -34,6 +36,7 @@ export async function openBackend(
   return {
     redis,
     store,
+    ledger: new RedisLedger(redis),
     queues,
     agenda,
     activity: new Activity(redis),

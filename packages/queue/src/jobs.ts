@@ -1,5 +1,5 @@
 import type { ObjectName } from "@kubesweep/kube";
-import type { Problem, Question, RestoreOptions, Stage, Task } from "@kubesweep/run";
+import type { Question, RestoreOptions, Stage, Stop, Task } from "@kubesweep/run";
 
 /** The version of every job's data. */
 export const JOB_FORMAT = 1;
@@ -14,6 +14,7 @@ export const QUEUE_OF: Record<Stage, QueueName> = {
   mark: "mark",
   save: "sweep",
   sweep: "sweep",
+  restore: "sweep",
 };
 
 /** A SweepPolicy, ClusterSweepPolicy or ConditionalTTL. */
@@ -21,10 +22,10 @@ export interface Subject extends ObjectName {
   kind: string;
 }
 
-/** Work that the API hands to a worker, because it has no rights in the cluster itself. */
+/** Work that the API hands to a worker, because it has no rights in the cluster itself. Only 0.1.0 queued `restore`. */
 export type Call = { type: "restore"; id: string; options: RestoreOptions } | { type: "explain"; question: Question };
 
-export type CallResult<T> = { value: T } | { problem: Problem };
+export type CallResult<T> = { value: T } | { problem: Stop };
 
 /** Jobs carry identities. Their handlers read the present, so any job may run twice. */
 export type JobData = { format: number } & (

@@ -20,7 +20,7 @@ import { PREFIX } from "./redis.ts";
 const RETRIED: JobsOptions = { attempts: 1000, backoff: { type: "custom" }, removeOnFail: true };
 const RECENT = { count: 100, age: 3600 };
 const LOWEST_PRIORITY = 2 ** 21 - 1;
-const CALL_PICKUP_MS = 15_000;
+export const CALL_PICKUP_MS = 15_000;
 
 export type QueueDepth = Record<"waiting" | "active" | "delayed", number>;
 
@@ -87,7 +87,7 @@ export class Queues {
         const job = await lifecycle.getJob(jobId);
         if (!job) throw new StopError("error", `The ${call.type} was lost, because Redis was wiped.`);
         if (!job.processedOn && performance.now() > pickUpBy) {
-          throw new StopError("unreachable", `No worker took the ${call.type}. Is one running?`);
+          throw noWorker(call.type);
         }
         if (!job.finishedOn) continue;
         const result: CallResult<T> | null = job.returnvalue;
@@ -111,6 +111,10 @@ export class Queues {
   async close(): Promise<void> {
     await Promise.all(Object.values(this.all).map((queue) => queue.close()));
   }
+}
+
+export function noWorker(work: string): StopError {
+  return new StopError("unreachable", `No worker took the ${work}. Is one running?`);
 }
 
 function jobIdOf({ runId, step, index }: Task): string {

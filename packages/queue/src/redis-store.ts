@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Entry, OUTCOMES } from "@kubesweep/plan";
+import { ALL_OUTCOMES, type Entry } from "@kubesweep/plan";
 import {
   COLLECT_WITHIN_MS,
   type Counts,
@@ -8,19 +8,20 @@ import {
   isSettled,
   noCounts,
   overrules,
+  RETENTION_MS,
   type Run,
   type RunData,
   type RunStore,
   type Stage,
   type Step,
   type StoredRun,
-  surplusRuns,
   type Task,
   upgradeEntry,
   upgradeRun,
   type Work,
 } from "@kubesweep/run";
 import type { Redis } from "ioredis";
+import { Allowances } from "./allowances.ts";
 import { key } from "./redis.ts";
 import * as lua from "./run-scripts.ts";
 
@@ -28,18 +29,20 @@ const POLL_MS = 20;
 /** Redis serves nobody else while a script runs. */
 const ENTRIES_PER_SCRIPT = 1000;
 
-const REFUSED_CHANGES = OUTCOMES.flatMap((next) =>
-  OUTCOMES.filter((previous) => !overrules(next, previous)).map((previous) => `${next}<${previous}`),
+const REFUSED_CHANGES = ALL_OUTCOMES.flatMap((next) =>
+  ALL_OUTCOMES.filter((previous) => !overrules(next, previous)).map((previous) => `${next}<${previous}`),
 ).join(" ");
 
 export class RedisStore implements RunStore {
   readonly mayBeAway = true;
   readonly #redis: Redis;
+  readonly #allowances: Allowances;
   readonly #onSettled: (run: Run) => Promise<void>;
 
   /** `onSettled` is called in the one process that held or ended the run. It must not throw. */
   constructor(redis: Redis, onSettled: (run: Run) => Promise<void>) {
     this.#redis = redis;
+    this.#allowances = new Allowances(redis);
     this.#onSettled = onSettled;
   }
 
@@ -53,38 +56,55 @@ export class RedisStore implements RunStore {
   }
 
   async list({ policy, limit = 0 }: { policy?: string; limit?: number } = {}): Promise<Run[]> {
-    const ids = await this.#redis.zrevrange(
-      policy === undefined ? lua.ALL_RUNS : lua.policyIndex(policy),
-      0,
-      limit - 1,
+    const index = policy === undefined ? lua.ALL_RUNS : lua.policyIndex(policy);
+    return this.#indexed(await this.#redis.zrevrange(index, 0, limit - 1), (expired) =>
+      this.#redis.zrem(index, expired),
     );
-    return readable(await Promise.all(ids.map((id) => this.#stored(id))));
   }
 
   /** Runs that are under way or held. */
-  async unfinished(): Promise<Run[]> {
-    const ids = await this.#redis.smembers(lua.UNFINISHED_RUNS);
-    const stored = await Promise.all(ids.map((id) => this.#stored(id)));
-    const expired = ids.filter((_, index) => !stored[index]);
-    if (expired.length > 0) await this.#redis.srem(lua.UNFINISHED_RUNS, expired);
-    return readable(stored);
+  unfinished(): Promise<Run[]> {
+    return this.#members(lua.UNFINISHED_RUNS);
+  }
+
+  /** Runs that have ended, and wait for a worker to close their backups. */
+  unclosed(): Promise<Run[]> {
+    return this.#members(lua.UNCLOSED_RUNS);
+  }
+
+  async markClosed(id: string): Promise<void> {
+    await this.#redis.srem(lua.UNCLOSED_RUNS, id);
   }
 
   async update(run: Run, work: Work[] = []): Promise<boolean> {
     if (!(await this.#write(run, work, {}))) return false;
     if (isSettled(run.state) && (hasEnded(run.state) || !run.ending)) await this.#onSettled(run);
-    if (hasEnded(run.state)) {
+    if (hasEnded(run.state) && !run.hasBackup) {
       // The write has happened, whatever becomes of this. The policy's next run trims again.
-      const trim = (): Promise<void> => this.#trim(run.policy.name).catch(() => undefined);
-      await trim();
+      const trim = (): Promise<void> => this.#trim(run).catch(() => undefined);
+      await this.#allowances.enter(run).then(trim, () => undefined);
       setTimeout(trim, COLLECT_WITHIN_MS + 100).unref();
     }
     return true;
   }
 
+  /** Takes in an ended run from a backup store. Nobody sees it until all its entries are there. */
+  async recall(run: Run, entries: Entry[]): Promise<void> {
+    const { id, step } = run;
+    await this.#redis.multi().hset(lua.runKey(id, "run"), { step }).pexpire(lua.runKey(id, "run"), RETENTION_MS).exec();
+    await this.putEntries({ runId: id, step, stage: "discover" }, entries);
+    await this.#write({ ...run, revision: 0 }, [], {});
+    if (!run.hasBackup) await this.#allowances.enter(run);
+  }
+
+  /** Keeps a run that 0.1.0 stored until it is removed. */
+  async keep({ id, policy }: Run): Promise<void> {
+    await lua.keepRun(this.#redis, [...lua.runKeys(id), ...lua.indexKeys(policy.name)]);
+  }
+
   async remove(id: string): Promise<void> {
     const run = await this.get(id);
-    if (run) await lua.removeRun(this.#redis, [...lua.runKeys(id), ...lua.indexKeys(run.policy.name)], [id]);
+    if (run) await this.#remove(id, run);
   }
 
   changed(_: string, ms: number): Promise<void> {
@@ -137,9 +157,9 @@ export class RedisStore implements RunStore {
   }
 
   async counts(id: string): Promise<Counts> {
-    const stored = await this.#fields(lua.runKey(id, "counts"), [...OUTCOMES]);
+    const stored = await this.#fields(lua.runKey(id, "counts"), ALL_OUTCOMES);
     const counts = noCounts();
-    for (const [index, outcome] of OUTCOMES.entries()) counts[outcome] = Number(stored[index]);
+    for (const [index, outcome] of ALL_OUTCOMES.entries()) if (stored[index]) counts[outcome] = Number(stored[index]);
     return counts;
   }
 
@@ -162,7 +182,10 @@ export class RedisStore implements RunStore {
   async #write(run: Run, work: Work[], data: Partial<RunData>): Promise<boolean> {
     const keys = [...lua.runKeys(run.id), ...lua.indexKeys(run.policy.name)];
     const pairs = Object.entries(data).flatMap(([name, value]) => [name, JSON.stringify(value)]);
-    const head = [run.revision, run.step, JSON.stringify(run), run.id, run.requestedAt, Number(hasEnded(run.state))];
+    const standing = hasEnded(run.state)
+      ? ["ended", run.hasBackup && "kept", run.isUnclosed && "unclosed"].filter(Boolean).join()
+      : "";
+    const head = [run.revision, run.step, JSON.stringify(run), run.id, run.requestedAt, standing];
     const args = [...head, pairs.length / 2, ...pairs, ...work.map((piece) => JSON.stringify(piece))];
     return (await lua.writeRun(this.#redis, keys, args)) === 1;
   }
@@ -177,8 +200,30 @@ export class RedisStore implements RunStore {
     return names.length === 0 ? [] : ((await this.#redis.call("HMGET", [hash, ...names])) as (string | null)[]);
   }
 
-  async #trim(policy: string): Promise<void> {
-    await Promise.all(surplusRuns(await this.list({ policy }), policy).map(({ id }) => this.remove(id)));
+  /** The runs of these ids. Those that have expired are taken out of their index. */
+  async #indexed(ids: string[], unlist: (expired: string[]) => Promise<unknown>): Promise<Run[]> {
+    const stored = await Promise.all(ids.map((id) => this.#stored(id)));
+    const expired = ids.filter((_, index) => !stored[index]);
+    if (expired.length > 0) await unlist(expired);
+    return readable(stored);
+  }
+
+  async #members(set: string): Promise<Run[]> {
+    return this.#indexed(await this.#redis.smembers(set), (expired) => this.#redis.srem(set, expired));
+  }
+
+  /** `like` stands in for a run that has expired already. */
+  async #remove(id: string, like: Run): Promise<void> {
+    const stored = await this.#stored(id);
+    const run = stored && isReadable(stored) ? upgradeRun(stored) : like;
+    await lua.removeRun(this.#redis, [...lua.runKeys(id), ...lua.indexKeys(run.policy.name)], [id]);
+    await Promise.all([run, like].map((each) => this.#allowances.leave(id, each)));
+  }
+
+  async #trim(run: Run): Promise<void> {
+    const ids = await this.#allowances.surplus(run);
+    await Promise.all(ids.map((id) => this.#remove(id, run)));
+    if (ids.length > 0) await this.#trim(run);
   }
 }
 

@@ -1,21 +1,11 @@
-import { RETENTION_MS, type StoredBackup, type Vault } from "@kubesweep/backup";
+import type { Vault } from "@kubesweep/backup";
 import { StopError } from "@kubesweep/run";
 import type { Redis } from "ioredis";
-import { key, LUA_EVEN_IF_FULL, script } from "./redis.ts";
+import { explained, key, LUA_EVEN_IF_FULL, script } from "./redis.ts";
 
-const SIZES = key("backup-sizes");
-const TIMES = key("backup-times");
-
-const append = script<null>(`
-redis.call("RPUSH", KEYS[1], ARGV[2])
-redis.call("HINCRBY", KEYS[2], ARGV[1], #ARGV[2])
-redis.call("HSET", KEYS[3], ARGV[1], ARGV[3])
-for i = 1, 3 do redis.call("PEXPIRE", KEYS[i], ${RETENTION_MS}) end`);
-
-/** A script, because a full Redis refuses a transaction even if it frees memory. */
-const remove = script<null>(`
-redis.call("UNLINK", KEYS[1])
-for i = 2, 3 do redis.call("HDEL", KEYS[i], ARGV[1]) end`);
+export function backupKey(runId: string): string {
+  return key("backup", runId);
+}
 
 /** A list of chunks for each run. It is as durable as Redis is set up to be. */
 export class RedisVault implements Vault {
@@ -26,28 +16,28 @@ export class RedisVault implements Vault {
   }
 
   async append(runId: string, chunk: Buffer): Promise<void> {
-    await append(this.#redis, [key("backup", runId), SIZES, TIMES], [runId, chunk, Date.now()]);
+    await this.#redis.rpush(backupKey(runId), chunk).catch((error: Error) => Promise.reject(explained(error)));
   }
 
-  async *chunks(runId: string): AsyncGenerator<Buffer> {
+  async *chunks(runId: string): AsyncGenerator<{ address: string; sealed: Buffer }> {
     for (let index = 0; ; index++) {
-      const chunk = await this.#redis.lindexBuffer(key("backup", runId), index);
-      if (!chunk) return;
-      yield chunk;
+      const address = String(index);
+      const sealed = await this.chunkAt(runId, address);
+      if (!sealed) return;
+      yield { address, sealed };
     }
   }
 
-  async list(): Promise<StoredBackup[]> {
-    const [sizes, times] = await Promise.all([this.#redis.hgetall(SIZES), this.#redis.hgetall(TIMES)]);
-    return Object.entries(sizes).map(([runId, bytes]) => ({
-      runId,
-      bytes: Number(bytes),
-      savedAt: Number(times[runId]),
-    }));
+  async chunkAt(runId: string, address: string): Promise<Buffer | undefined> {
+    return (await this.#redis.lindexBuffer(backupKey(runId), address)) ?? undefined;
+  }
+
+  async has(runId: string): Promise<boolean> {
+    return (await this.#redis.exists(backupKey(runId))) === 1;
   }
 
   async remove(runId: string): Promise<void> {
-    await remove(this.#redis, [key("backup", runId), SIZES, TIMES], [runId]);
+    await this.#redis.unlink(backupKey(runId));
   }
 }
 

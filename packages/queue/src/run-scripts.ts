@@ -1,8 +1,9 @@
-import { RETENTION_MS } from "@kubesweep/backup";
+import { RETENTION_MS } from "@kubesweep/run";
 import { key, LUA_EVEN_IF_FULL, script } from "./redis.ts";
 
 export const ALL_RUNS = key("runs");
 export const UNFINISHED_RUNS = key("unfinished");
+export const UNCLOSED_RUNS = key("unclosed");
 
 export function policyIndex(policy: string): string {
   return key("runs-of", policy);
@@ -21,16 +22,19 @@ const NAMES = "local run, tasks, claims, entries, counts, data = unpack(KEYS)";
 const AT_STEP = `${NAMES}
 if redis.call("HGET", run, "step") ~= ARGV[1] then return nil end`;
 
+/** A run with a backup does not expire: it is removed with that. */
+const KEEP = `for i = 1, 8 do redis.call("PERSIST", KEYS[i]) end`;
+
 export function indexKeys(policy: string): string[] {
-  return [ALL_RUNS, policyIndex(policy), UNFINISHED_RUNS];
+  return [ALL_RUNS, policyIndex(policy), UNFINISHED_RUNS, UNCLOSED_RUNS];
 }
 
 /**
- * More keys: `indexKeys`. Arguments: revision, step, JSON, id, time, ended, data count, data pairs, then work if it is
- * replaced. A full Redis takes no new run, but one that exists can be cancelled and can end.
+ * More keys: `indexKeys`. Arguments: revision, step, JSON, id, time, standing, data count, data pairs, then work if it is
+ * replaced. The standing is empty, or "ended" and then "kept" if it has a backup and "unclosed" if it is. A full Redis takes no new run, but one that exists can be cancelled and can end.
  */
 export const writeRun = script<number>(`${NAMES}
-local revision, step, json, id, requestedAt, ended, dataCount = unpack(ARGV, 1, 7)
+local revision, step, json, id, requestedAt, standing, dataCount = unpack(ARGV, 1, 7)
 if tonumber(redis.call("HGET", run, "revision") or -1) ~= revision - 1 then return 0 end
 if revision ~= "0" then ${LUA_EVEN_IF_FULL} end
 local replacesWork = redis.call("HGET", run, "step") ~= step
@@ -42,19 +46,25 @@ if replacesWork then
   for i = firstWork, #ARGV do redis.call("HSET", tasks, i - firstWork, ARGV[i]) end
 end
 for i = 7, 8 do
+  local holdsKept = redis.call("PTTL", KEYS[i]) == -1
   redis.call("ZADD", KEYS[i], requestedAt, id)
-  redis.call("ZREMRANGEBYSCORE", KEYS[i], "-inf", requestedAt - 2 * ${RETENTION_MS})
+  if not holdsKept then redis.call("PEXPIRE", KEYS[i], ${RETENTION_MS}) end
 end
-if ended == "1" then redis.call("UNLINK", data) end
-redis.call(ended == "1" and "SREM" or "SADD", KEYS[9], id)
-for i = 1, 8 do redis.call("PEXPIRE", KEYS[i], ${RETENTION_MS}) end
+if standing ~= "" then redis.call("UNLINK", data) end
+redis.call(standing ~= "" and "SREM" or "SADD", KEYS[9], id)
+if string.find(standing, "unclosed") then redis.call("SADD", KEYS[10], id) end
+for i = 1, 6 do redis.call("PEXPIRE", KEYS[i], ${RETENTION_MS}) end
+if string.find(standing, "kept") then ${KEEP} end
 return 1`);
+
+/** More keys: `indexKeys`. */
+export const keepRun = script<null>(KEEP);
 
 /** More keys: `indexKeys`. */
 export const removeRun = script<null>(`
 redis.call("UNLINK", unpack(KEYS, 1, 6))
 for i = 7, 8 do redis.call("ZREM", KEYS[i], ARGV[1]) end
-redis.call("SREM", KEYS[9], ARGV[1])`);
+for i = 9, 10 do redis.call("SREM", KEYS[i], ARGV[1]) end`);
 
 /** `claims` counts a task's attempts, and holds the count negated while nobody has the task in hand. */
 export const beginTask = script<[string, number] | null>(`${AT_STEP}
@@ -85,10 +95,10 @@ return redis.call("HKEYS", tasks)`);
 
 /**
  * Arguments: step, the refused changes as "next<previous" words, stage, then pairs of UID and JSON that begins with the
- * outcome, or is empty to remove the entry. A sweep only rewrites entries, and what it deleted must be recorded even in a full Redis.
+ * outcome, or is empty to remove the entry. A sweep or a restore only rewrites entries, and what it did must be recorded even in a full Redis.
  */
 export const putEntries = script<null>(`${AT_STEP}
-if ARGV[3] == "sweep" then ${LUA_EVEN_IF_FULL} end
+if ARGV[3] == "sweep" or ARGV[3] == "restore" then ${LUA_EVEN_IF_FULL} end
 local function outcomeOf(json) return json and string.match(json, '^{"outcome":"(%a+)"') end
 local changes = {}
 for i = 4, #ARGV, 2 do
@@ -104,6 +114,7 @@ for i = 4, #ARGV, 2 do
   end
 end
 for outcome, change in pairs(changes) do redis.call("HINCRBY", counts, outcome, change) end
+if redis.call("PTTL", run) == -1 then return nil end
 redis.call("PEXPIRE", entries, ${RETENTION_MS})
 redis.call("PEXPIRE", counts, ${RETENTION_MS})`);
 

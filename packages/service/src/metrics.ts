@@ -13,6 +13,11 @@ export class Metrics {
     "code",
   ]);
   readonly #throttled = this.#counter("api_throttled_total", "Requests that an API server answered with 429.", []);
+  readonly #evicted = this.#counter(
+    "backups_evicted_total",
+    "Backups that gave way to newer ones before their time.",
+    [],
+  );
   readonly #runTime = new Histogram({
     name: "kubesweep_run_duration_seconds",
     help: "From a run's request to its end.",
@@ -41,9 +46,13 @@ export class Metrics {
     if (outcome === "deleted" && reason === "expired" && dueAt) this.#expiryLag.observe((now - dueAt) / 1000);
   }
 
-  settled({ state, policy, requestedAt, finishedAt = Date.now(), gaps, cascaded }: Run): void {
+  evicted(): void {
+    this.#evicted.inc();
+  }
+
+  settled({ state, policy, restores, requestedAt, finishedAt = Date.now(), gaps, cascaded }: Run): void {
     if (!hasEnded(state)) return;
-    this.#runTime.observe({ rule: policy.rule, state }, (finishedAt - requestedAt) / 1000);
+    this.#runTime.observe({ rule: restores ? "restore" : policy.rule, state }, (finishedAt - requestedAt) / 1000);
     if (cascaded) this.#objects.inc({ outcome: "cascaded", reason: "cascade" }, cascaded);
     for (const { reason } of gaps) this.#gaps.inc({ reason });
   }

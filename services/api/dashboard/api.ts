@@ -1,4 +1,4 @@
-import type { Problem } from "@kubesweep/run";
+import type { Stop } from "@kubesweep/run";
 import { API_ROOT } from "../src/limits.ts";
 
 export type Query = Record<string, string | number | undefined>;
@@ -25,7 +25,7 @@ export async function call<T>(method: string, path: string, init: RequestInit = 
   const response = await fetch(API_ROOT + path, { method, ...init }).catch(() => {
     throw new RequestError(0, "Can't reach kubesweep. Is the service running?");
   });
-  const answer: { error?: Problem } | undefined = await response.json().catch(() => undefined);
+  const answer: { error?: Stop } | undefined = await response.json().catch(() => undefined);
   if (response.status === 204 || (response.ok && answer)) return answer as T;
   if (response.status === 401) refusals.dispatchEvent(new Event("unauthorized"));
   throw new RequestError(response.status, answer?.error?.message ?? `The service answered HTTP ${response.status}.`);

@@ -3,13 +3,13 @@ import { InputError, type PolicyInput } from "@kubesweep/policy";
 import {
   type Explanation,
   errorOf,
-  type Problem,
   type Question,
   type Report,
   type ReportQuery,
   type Restoration,
   type RestoreOptions,
   type Runs,
+  type Stop,
   StopError,
   type Submission,
   type SubmitOptions,
@@ -81,8 +81,14 @@ export class RemoteRuns implements Runs {
     await this.#call("POST", `${runPath(id)}/cancel`);
   }
 
+  async startRestore(id: string, options: RestoreOptions = {}): Promise<Submission> {
+    const submission = await this.#restore<Submission>(id, { ...options, wait: false }, TIMEOUT_MS);
+    this.#remember(submission.id);
+    return submission;
+  }
+
   restore(id: string, options: RestoreOptions = {}): Promise<Restoration> {
-    return this.#call("POST", `${runPath(id)}/restore`, { body: options, timeoutMs: 0 });
+    return this.#restore(id, options, 0);
   }
 
   explain(question: Question): Promise<Explanation> {
@@ -94,6 +100,15 @@ export class RemoteRuns implements Runs {
   }
 
   async close(): Promise<void> {}
+
+  #restore<T>(
+    id: string,
+    { requestedBy, ...body }: RestoreOptions & { wait?: boolean },
+    timeoutMs: number,
+  ): Promise<T> {
+    const headers = { "x-requested-by": requestedBy && encodeURIComponent(requestedBy) };
+    return this.#call("POST", `${runPath(id)}/restore`, { body, headers, timeoutMs });
+  }
 
   async #page(id: string, query: Query, waitMs: number): Promise<Report> {
     const giveUpAt = performance.now() + PATIENCE_MS;
@@ -108,7 +123,7 @@ export class RemoteRuns implements Runs {
         if (error instanceof UnknownRunError) {
           throw new StopError(
             "error",
-            `Run ${id} was lost, with its backup: the service's Redis was wiped. Some of it may be done; run it again.`,
+            `Run ${id} was lost, with any backup that it had in Redis: the service's Redis was wiped. Some of it may be done; run it again.`,
           );
         }
         if (!(error instanceof StopError && error.reason === "unreachable") || performance.now() > giveUpAt)
@@ -136,7 +151,7 @@ export class RemoteRuns implements Runs {
       value === undefined ? [] : [[name, String(value)]],
     );
     let code: number;
-    let answer: { error?: Problem } | undefined;
+    let answer: { error?: Stop } | undefined;
     try {
       const response = await send(`${this.#url}${API_ROOT}${path}?${new URLSearchParams(pairs)}`, {
         method,

@@ -1,4 +1,4 @@
-import { OUTCOMES } from "@kubesweep/plan";
+import { ALL_OUTCOMES, OUTCOMES } from "@kubesweep/plan";
 import { documentSchema, duration, specSchema } from "@kubesweep/policy";
 import {
   type Explanation,
@@ -30,6 +30,20 @@ const goesWith = z
   .optional()
   .describe("The deleted object that takes it.");
 const action = z.enum(["report", "approve", "delete"]);
+const ofRestore = count.optional().describe("Only of a run that restores.");
+const counts = z.object({
+  ...(Object.fromEntries(OUTCOMES.map((outcome) => [outcome, count])) as Record<
+    (typeof OUTCOMES)[number],
+    typeof count
+  >),
+  restored: ofRestore,
+  exists: ofRestore,
+  skipped: ofRestore,
+});
+const backupState = z.object({
+  damaged: count.describe("Parts of the backup that can't be read."),
+  endIsLost: z.boolean().describe("Nothing says what the run deleted, so objects may be missing unnoticed."),
+});
 
 const report = z.object({
   id: z.string(),
@@ -44,9 +58,16 @@ const report = z.object({
     .object({ reason: z.enum(STOP_REASONS), message: z.string() })
     .optional()
     .describe("Why it is held, or ended early."),
-  counts: z.record(z.enum(OUTCOMES), count),
+  counts,
   objects: z.array(
-    z.object({ ...objectName, uid: z.string(), createdAt: time, outcome: z.enum(OUTCOMES), ...why, with: goesWith }),
+    z.object({
+      ...objectName,
+      uid: z.string(),
+      createdAt: time,
+      outcome: z.enum(ALL_OUTCOMES),
+      ...why,
+      with: goesWith,
+    }),
   ),
   total: count.describe("How many objects match the query. `objects` is one page of them."),
   gaps: z.array(
@@ -59,6 +80,7 @@ const report = z.object({
   ),
   notes: z.array(z.string()),
   backedUp: z.boolean(),
+  restores: backupState.partial().extend({ id: z.string() }).optional().describe("Of a run that restores another."),
 }) satisfies z.ZodType<Report>;
 
 const submission = z.object({
@@ -66,15 +88,16 @@ const submission = z.object({
   ids: z.array(z.string()).describe("One for each cluster."),
 }) satisfies z.ZodType<Submission>;
 
-const restoration = z.object({
-  id: z.string(),
+const restoration = backupState.extend({
+  id: z.string().describe("The run that is undone."),
+  runId: z.string().describe("The run that undoes it. A dry run is not kept."),
   cluster: z.string(),
   server: z.string(),
   counts: z.record(z.enum(RESTORE_OUTCOMES), count),
   objects: z.array(
     z.object({ ...objectName, uid: z.string(), outcome: z.enum(RESTORE_OUTCOMES), message: z.string() }),
   ),
-  damaged: count.describe("Parts of the backup that can't be read. Their objects are not listed."),
+  notes: z.array(z.string()),
 }) satisfies z.ZodType<Restoration>;
 
 const explanation = z.object({
@@ -175,7 +198,7 @@ export const ROUTES = {
     query: z.strictObject({
       wait,
       search: z.string().max(LONGEST_SEARCH).optional(),
-      outcome: z.enum(OUTCOMES).optional(),
+      outcome: z.enum(ALL_OUTCOMES).optional(),
       offset: page.optional(),
       limit: page.max(LARGEST_PAGE).optional().describe("1,000 by default."),
     }),
@@ -196,8 +219,9 @@ export const ROUTES = {
       objects: z.array(z.string()).optional().describe("KIND/NAME or KIND/NAMESPACE/NAME. All by default."),
       dryRun: z.boolean().optional(),
       context: z.string().min(1).optional(),
+      wait: z.boolean().optional().describe("With false, the answer is the id of a run to follow."),
     }),
-    answers: { 200: restoration },
+    answers: { 200: restoration, 202: submission },
   },
   explain: {
     method: "GET",

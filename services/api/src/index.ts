@@ -3,7 +3,7 @@ import { fileURLToPath } from "node:url";
 import staticFiles from "@fastify/static";
 import { InputError } from "@kubesweep/policy";
 import { type Backend, Pause, QueueRuns } from "@kubesweep/queue";
-import type { Problem } from "@kubesweep/run";
+import type { Stop } from "@kubesweep/run";
 import type { Runtime, Service } from "@kubesweep/service";
 import { requireToken } from "./auth.ts";
 import { restrictBrowsers } from "./browser-rules.ts";
@@ -55,7 +55,7 @@ export function api(settings: { token?: string }): Service {
   };
 }
 
-function problemFor(error: Error, { redis }: Backend, log: Runtime["log"]): Problem {
+function problemFor(error: Error, { redis }: Backend, log: Runtime["log"]): Stop {
   // A Redis that has stopped answering keeps its connection, and a broken one fails a command before its status changes.
   if (
     redis.status !== "ready" ||

@@ -1,7 +1,7 @@
 import { parseDocuments } from "@kubesweep/manifest";
 import { InputError, parseDuration, validate, withSpec } from "@kubesweep/policy";
 import type { Pause } from "@kubesweep/queue";
-import { isSettled, type Problem, problemOf, type Runs } from "@kubesweep/run";
+import { isSettled, type Runs, type Stop, stopFor } from "@kubesweep/run";
 import type { FastifyError, FastifyInstance, FastifyReply, FastifyRequest } from "fastify";
 import { type Overview, ROUTES } from "./contract.ts";
 import { API_ROOT, DEFAULT_PAGE, LARGEST_BODY_BYTES, LONGEST_WAIT_MS } from "./limits.ts";
@@ -12,13 +12,13 @@ export interface Api {
   pause: Pause;
   overview(): Promise<Overview>;
   /** An error that is nobody's input: Redis away or full, or a bug. */
-  unexpected(error: Error): Problem;
+  unexpected(error: Error): Stop;
 }
 
 type Request = FastifyRequest<{ Params: { id: string }; Body?: string }>;
 type Handler = (request: Request, reply: FastifyReply) => Promise<unknown>;
 
-const STATUS: Partial<Record<Problem["reason"], number>> = {
+const STATUS: Partial<Record<Stop["reason"], number>> = {
   invalid: 400,
   "unknown-run": 404,
   conflict: 409,
@@ -50,8 +50,13 @@ export function addRoutes(scope: FastifyInstance, { runs, pause, overview, unexp
     },
     approve: (request) => runs.approve(request.params.id).then(() => summary(request)),
     cancel: (request) => runs.cancel(request.params.id).then(() => summary(request)),
-    restore: ({ params, body }) =>
-      runs.restore(params.id, validate(ROUTES.restore.body, body ? oneDocument(body) : {})),
+    async restore({ params, body, headers, ip }, reply) {
+      const { wait = true, ...asked } = validate(ROUTES.restore.body, body ? oneDocument(body) : {});
+      const options = { ...asked, requestedBy: requester(headers["x-requested-by"]?.toString(), ip) };
+      if (wait) return runs.restore(params.id, options);
+      const submission = await runs.startRestore(params.id, options);
+      return reply.header("location", `${API_ROOT}/runs/${submission.id}`).code(202).send(submission);
+    },
     explain: ({ query }) => runs.explain(validate(ROUTES.explain.query, query)),
     paused: async () => ({ paused: await pause.isPaused() }),
     pause: () => pause.pause().then(() => ({ paused: true })),
@@ -68,7 +73,7 @@ export function addRoutes(scope: FastifyInstance, { runs, pause, overview, unexp
       error.statusCode === 413
         ? `The body is over ${LARGEST_BODY_BYTES / 2 ** 20} MiB. Run it in process, or split it.`
         : error.message;
-    const problem = problemOf(error) ?? (refused ? ({ reason: "invalid", message } as const) : unexpected(error));
+    const problem = stopFor(error) ?? (refused ? ({ reason: "invalid", message } as const) : unexpected(error));
     return reply.code((refused ? error.statusCode : STATUS[problem.reason]) ?? 500).send({ error: problem });
   });
   for (const [name, handler] of Object.entries(handlers)) {

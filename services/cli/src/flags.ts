@@ -9,6 +9,8 @@ export interface TargetFlags {
   qps?: number;
   requestTimeout?: string;
   backupDir?: string;
+  backupStore?: string;
+  backupDays?: number;
   backupLimit?: number;
 }
 
@@ -35,6 +37,8 @@ export interface ServiceFlags {
   reportOnly?: boolean;
   concurrency?: number;
   qps?: number;
+  backupStore?: string;
+  backupDays?: number;
   backupLimit?: number;
   allowSink?: string[];
 }
@@ -83,25 +87,47 @@ export const kubeconfig = (): Option => flag("--kubeconfig <file>", "in place of
 export const concurrency = (): Option => flag("--concurrency <n>", "requests in flight (default: 32)", wholeNumber(1));
 export const requestTimeout = (): Option =>
   flag("--request-timeout <duration>", "the deadline of each request (default: 30s)");
-export const backupLimit = (standard: string): Option =>
-  flag("--backup-limit <size>", `room for all backups (default: ${standard})`, size);
+
+export function backupFlags(standardLimit: string): Option[] {
+  return [
+    flag("--backup-store <url>", "keep backups and records in object storage: s3://BUCKET/PREFIX", given),
+    flag("--backup-days <n>", "how long backups are kept (default: 7)", wholeNumber(1)),
+    flag("--backup-limit <size>", `room for all backups (default: ${standardLimit}, and no limit in a store)`, size),
+  ];
+}
+
+/** Where runs and their backups are: with a service, or with this process. */
+export function storeFlags(): Option[] {
+  return [
+    remote().conflicts([
+      "kubeconfig",
+      "as",
+      "concurrency",
+      "qps",
+      "requestTimeout",
+      "backupDir",
+      "backupStore",
+      "backupDays",
+      "backupLimit",
+    ]),
+    flag("--backup-dir <folder>", "where backups are kept (default: ~/.local/state/kubesweep/backups)", given),
+    ...backupFlags("2Gi"),
+  ];
+}
 
 export function remote(): Option {
   return flag("--remote <url>", "hand the command to a running service; set KUBESWEEP_TOKEN", given);
 }
 
 export function targetFlags(): Option[] {
-  const ofThisProcess = ["kubeconfig", "as", "concurrency", "qps", "requestTimeout", "backupDir", "backupLimit"];
   return under("Cluster", [
     kubeconfig(),
     flag("--context <name>", "a kubeconfig context; repeat it for several clusters", each),
     flag("--as <user>", "impersonate a user", given),
-    remote().conflicts(ofThisProcess),
     concurrency(),
     flag("--qps <n>", "requests a second (default: 0, unlimited)", wholeNumber(0)),
     requestTimeout(),
-    flag("--backup-dir <folder>", "where backups are kept (default: ~/.local/state/kubesweep/backups)", given),
-    backupLimit("2Gi"),
+    ...storeFlags(),
   ]);
 }
 

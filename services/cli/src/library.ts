@@ -32,8 +32,11 @@ export function connect(options: ConnectOptions = {}): Kubesweep {
     return opened;
   }
 
-  const submit: Runs["submit"] = async (policy, given) =>
-    (await runs()).submit(policy, { ...given, requestedBy: given?.requestedBy ?? requestedBy });
+  function signed<Options extends { requestedBy?: string }>(given?: Options): Partial<Options> {
+    return { ...given, requestedBy: given?.requestedBy ?? requestedBy } as Options;
+  }
+
+  const submit: Runs["submit"] = async (policy, given) => (await runs()).submit(policy, signed(given));
 
   async function run(policy: PolicyInput, given: RunOptions = {}): Promise<Report | Report[]> {
     given.signal?.throwIfAborted();
@@ -50,7 +53,8 @@ export function connect(options: ConnectOptions = {}): Kubesweep {
     list: async (query) => (await runs()).list(query),
     approve: async (id) => (await runs()).approve(id),
     cancel: async (id) => (await runs()).cancel(id),
-    restore: async (id, given) => (await runs()).restore(id, given),
+    startRestore: async (id, given) => (await runs()).startRestore(id, signed(given)),
+    restore: async (id, given) => (await runs()).restore(id, signed(given)),
     explain: async (question) => (await runs()).explain(question),
     async close() {
       isClosed = true;
@@ -62,7 +66,7 @@ export function connect(options: ConnectOptions = {}): Kubesweep {
 /** The HTTP client is loaded on demand: undici makes itself the dispatcher of the whole process's `fetch`. */
 async function open(options: ConnectOptions): Promise<Runs> {
   // A `remote` that is undefined by mistake must not fall back to the kubeconfig's cluster.
-  if (!("remote" in options)) return openLocal(options).runs;
+  if (!("remote" in options)) return (await openLocal(options)).runs;
   const { RemoteRuns } = await import("@kubesweep/api/client");
   return new RemoteRuns(options.remote, options.token ?? process.env.KUBESWEEP_TOKEN);
 }

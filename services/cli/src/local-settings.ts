@@ -13,7 +13,11 @@ export interface LocalSettings {
   requestTimeoutMs?: number;
   /** ~/.local/state/kubesweep/backups by default. */
   backupDir?: string;
-  /** Room for all backups. 2 GiB by default. */
+  /** s3://BUCKET/PREFIX, for backups and finished runs' records. The AWS_ variables give the endpoint and credentials. */
+  backupStore?: string;
+  /** How long backups are kept. 7 by default. */
+  backupDays?: number;
+  /** Room for all backups. 2 GiB by default, and unlimited with `backupStore`. */
   backupLimitBytes?: number;
   /** In place of KUBESWEEP_BACKUP_KEY and the key file. */
   backupKey?: string;

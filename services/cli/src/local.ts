@@ -4,10 +4,12 @@ import { LocalRuns } from "@kubesweep/run";
 import type { LocalSettings } from "./local-settings.ts";
 
 /** The in-process runner, for the CLI and the library. */
-export function openLocal(settings: LocalSettings & { readsOnce?: boolean }): { runs: LocalRuns; clusters: Clusters } {
+export async function openLocal(
+  settings: LocalSettings & { readsOnce?: boolean },
+): Promise<{ runs: LocalRuns; clusters: Clusters }> {
   const { concurrency = DEFAULT_CONCURRENCY, qps = 0 } = settings;
   const clusters = new Clusters({ ...settings, concurrency, budget: () => localBudget(qps) });
-  const runs = new LocalRuns({
+  const runs = await LocalRuns.open({
     ...settings,
     clusters,
     concurrency,

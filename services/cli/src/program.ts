@@ -103,7 +103,7 @@ export function program(): Command {
   add("runs [id]", {
     summary: "list runs, or show one",
     examples: ["runs", "runs 7f3a90c2d1e4 -o json"],
-    options: [flags.output(), flags.remote()],
+    options: [flags.output(), ...flags.storeFlags()],
   }).action(async (id, values) => (await import("./commands/runs.ts")).showRuns(id, values));
   add("explain <kind/name>", {
     summary: "say what will become of an object, or what became of it",

@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError, type Option } from "commander";
 import {
-  backupLimit,
+  backupFlags,
   commaList,
   concurrency,
   flag,
@@ -44,7 +44,7 @@ function flagsOf(services: ServiceName[]): Option[] {
         "requests a second to each cluster, by all workers together; 0 is unlimited (default: 500)",
         wholeNumber(0),
       ),
-      backupLimit("256Mi"),
+      ...backupFlags("512Mi"),
       flag("--allow-sink <origin>", "a CloudEvent sink outside the cluster; repeatable", commaList),
     ],
   ];

@@ -21,14 +21,14 @@ export async function openSession(flags: TargetFlags): Promise<Session> {
       again: ` --remote ${shellWord(flags.remote)}`,
     };
   }
-  const { kubeconfig, as, concurrency, qps, backupDir, backupLimit } = flags;
+  const { kubeconfig, as, concurrency, qps, backupDir, backupStore, backupDays, backupLimit } = flags;
   const requestTimeoutMs = timeoutOf(flags.requestTimeout);
-  const again = Object.entries({ kubeconfig, as, "backup-dir": backupDir }).map(([name, value]) =>
-    value ? ` --${name} ${shellWord(value)}` : "",
+  const again = Object.entries({ kubeconfig, as, "backup-dir": backupDir, "backup-store": backupStore }).map(
+    ([name, value]) => (value ? ` --${name} ${shellWord(value)}` : ""),
   );
   const context = flags.context?.[0];
   return {
-    ...openLocal({
+    ...(await openLocal({
       kubeconfig,
       context,
       as,
@@ -36,9 +36,11 @@ export async function openSession(flags: TargetFlags): Promise<Session> {
       qps,
       requestTimeoutMs,
       backupDir,
+      backupStore,
+      backupDays,
       backupLimitBytes: backupLimit,
       readsOnce: true,
-    }),
+    })),
     again: again.join(""),
   };
 }

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { hostname } from "node:os";
-import { Backups, loadBackupKey } from "@kubesweep/backup";
+import { loadBackupKey } from "@kubesweep/backup";
 import { InputError } from "@kubesweep/policy";
 import {
   agreeOnBackupKey,
@@ -9,21 +9,19 @@ import {
   type JobData,
   Pause,
   type QueueName,
-  RedisVault,
   sharedBudget,
 } from "@kubesweep/queue";
-import { backupKeyFile, Executor, type Host, standingsIn, tasksInFlight } from "@kubesweep/run";
+import { backupKeyFile, Executor, type Host, tasksInFlight } from "@kubesweep/run";
 import { repeat, type Service } from "@kubesweep/service";
+import { type BackupSettings, openBackups, tendBackups } from "./backups.ts";
 import { housekeeper } from "./housekeeping.ts";
 import { lifecycle } from "./lifecycle.ts";
 import { outcomeReporter } from "./outcomes.ts";
 
-export interface WorkerSettings {
+export interface WorkerSettings extends BackupSettings {
   concurrency: number;
   /** For each cluster, shared by all workers. 0 is unlimited. */
   qps: number;
-  backupKey?: string;
-  backupLimitBytes: number;
   allowSink: string[];
 }
 
@@ -49,12 +47,7 @@ export function worker(settings: WorkerSettings): Service {
     const host: Host = {
       store,
       clusters,
-      backups: new Backups({
-        vault: new RedisVault(redis),
-        standings: () => standingsIn(store),
-        key: async () => key,
-        limitBytes: settings.backupLimitBytes,
-      }),
+      backups: await openBackups(settings, key, runtime, backend),
       ownNamespace: namespace,
       reportOnly,
       isPaused: () => pause.isPaused(),
@@ -93,6 +86,7 @@ export function worker(settings: WorkerSettings): Service {
 
     void repeat(100, signal, () => backend.agenda.enqueueDue(), warn("could not queue what is due"));
     void repeat(1000, signal, housekeeper(backend, pause), warn("could not look after runs"));
+    void repeat(1000, signal, () => tendBackups(host, backend), warn("could not look after backups"));
     void repeat(
       2000,
       signal,

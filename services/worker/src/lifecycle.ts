@@ -1,7 +1,7 @@
 import { CONDITIONAL_TTLS, conditionalTtlForecasts, reconcileConditionalTtl } from "@kubesweep/conditional-ttl";
 import { hasCode, loadCatalog, provesAbsent } from "@kubesweep/kube";
-import type { Backend, Call, CallResult, Subject } from "@kubesweep/queue";
-import { explain, type Host, haltOf, problemOf, type RunRequest, restore, startRun } from "@kubesweep/run";
+import { type Backend, type Call, type CallResult, QueueRuns, type Subject } from "@kubesweep/queue";
+import { explain, type Host, haltOf, type RunRequest, startRun, stopFor } from "@kubesweep/run";
 import type { Runtime } from "@kubesweep/service";
 import { reconcilePolicy } from "./policies/reconcile.ts";
 
@@ -14,12 +14,8 @@ const AFTER_CHANGE_MS = 100;
 const AFTER_ERROR_MS = 5000;
 
 /** The handlers of the queue `lifecycle`. */
-export function lifecycle(
-  { settings, log }: Runtime,
-  host: Host,
-  { agenda, queues }: Backend,
-  allowedSinks: string[],
-): Lifecycle {
+export function lifecycle({ settings, log }: Runtime, host: Host, backend: Backend, allowedSinks: string[]): Lifecycle {
+  const { agenda, queues } = backend;
   const tenantAccount = settings.tenantServiceAccount;
   const common = {
     ...host,
@@ -60,11 +56,9 @@ export function lifecycle(
           return {
             value: await explain(host, call.question, { moreForecasts: conditionalTtlForecasts, tenantAccount }),
           };
-        const value = await restore(host, call.id, call.options);
-        if (!call.options.dryRun) log.info({ run: call.id, ...value.counts }, "restored");
-        return { value };
+        return { value: await new QueueRuns(backend).restore(call.id, call.options) };
       } catch (error) {
-        return { problem: problemOf(error) ?? { reason: "error", message: (error as Error).message } };
+        return { problem: stopFor(error) ?? { reason: "error", message: (error as Error).message } };
       }
     },
   };

@@ -78,6 +78,7 @@ export const API_EXTENSIONS: Profile[] = [
     kind: "APIService",
     fromBody: (object) => backendFacts(object, "spec.service", [{ service: object.spec?.service, failsClosed: true }]),
     needs: BACKEND,
+    restoreOrder: "admission",
   },
   {
     group: "apiextensions.k8s.io",

@@ -20,6 +20,9 @@ export const CLUSTER: Profile[] = [
   { group: "", kind: "Node", destroys: "its pods", loses: "its pods" },
   { group: "coordination.k8s.io", kind: "Lease", isSearchedOnlyByName: true },
   { group: "scheduling.k8s.io", kind: "PriorityClass", restoreOrder: "identities" },
+  { group: "node.k8s.io", kind: "RuntimeClass", restoreOrder: "identities" },
+  { group: "", kind: "LimitRange", restoreOrder: "data" },
+  { group: "", kind: "ResourceQuota", restoreOrder: "admission" },
   { ...EVENT, group: "" },
   { ...EVENT, group: "events.k8s.io" },
 ];

@@ -5,7 +5,7 @@ export const CONFIG_MAP: Profile = {
   group: "",
   kind: "ConfigMap",
   fromMetadata: (object) =>
-    object.metadata.name === "kube-root-ca.crt"
+    ["kube-root-ca.crt", "openshift-service-ca.crt"].includes(object.metadata.name)
       ? { readBy: "every pod, as the cluster's CA", isDerived: true }
       : helmRecordFacts(object),
   records: HELM_RECORDS,

@@ -6,6 +6,8 @@ function selecting(group: string, kind: string, field: string): Profile {
   return {
     group,
     kind,
+    // Before the pods that they protect.
+    restoreOrder: "data",
     fromBody: ({ metadata: { namespace }, spec }) => ({
       edges: edgeTo("serves", `spec.${field}`, {
         group: "",

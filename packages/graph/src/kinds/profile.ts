@@ -66,6 +66,8 @@ export interface Profile extends GroupKind {
   restoreOrder?: (typeof RESTORE_ORDER)[number];
   /** Removes what the server once filled in, and refuses or trips over when it is sent back. */
   repair?(draft: Body): void;
+  /** Kubernetes makes this one by itself, so a restore finds it there and only adds what was saved. */
+  isAutomatic?(object: KubeObject): boolean;
   /** A status can't be created, so one that had finished starts over. */
   runsAgain?: boolean;
 }
@@ -73,8 +75,8 @@ export interface Profile extends GroupKind {
 /** What other objects rely on goes after them, and last what may take this identity's own rights with it. */
 export const SWEEP_ORDER = ["first", "config", "containers", "rights"] as const;
 
-/** What others need in order to be created, or to start, comes first. Webhooks come last: their servers aren't up yet. */
-export const RESTORE_ORDER = ["containers", "identities", "data", "rest", "admission"] as const;
+/** What others need in order to be created, or to start, comes first. Webhooks and quotas come last: they refuse everything until their servers or counts are up. */
+export const RESTORE_ORDER = ["containers", "identities", "bindings", "data", "rest", "admission"] as const;
 
 export function drop(fields: object | undefined, pattern: RegExp): void {
   for (const key of Object.keys(fields ?? {})) if (pattern.test(key)) Reflect.deleteProperty(fields as object, key);

@@ -46,12 +46,20 @@ function bindingFacts({ metadata, roleRef, subjects }: Body): Facts {
   return { edges: [...edgeTo("needs", "roleRef", role), ...served] };
 }
 
+const isDefault = ({ metadata }: KubeObject): boolean => metadata.name === "default";
+
+function isUntouched({ metadata }: KubeObject): boolean {
+  return !metadata.managedFields?.some(({ manager }) => manager !== "kube-controller-manager");
+}
+
 const COMMON = { group: RBAC, fromMetadata: bootstrapFacts, sweepOrder: "rights" } as const;
 
 export const ACCESS: Profile[] = [
   {
     group: "",
     kind: "ServiceAccount",
+    fromMetadata: (account) => (isDefault(account) && isUntouched(account) ? { isDerived: true } : undefined),
+    isAutomatic: isDefault,
     fromBody: (account) => ({ edges: namedReferences(account) }),
     needs: ["Secret"],
     usualUserOf: ["Secret"],
@@ -60,6 +68,6 @@ export const ACCESS: Profile[] = [
   },
   { ...COMMON, kind: "Role", fromBody: roleFacts, needs: ["*"], restoreOrder: "identities" },
   { ...COMMON, kind: "ClusterRole", fromBody: clusterRoleFacts, needs: ["ClusterRole"], restoreOrder: "identities" },
-  { ...COMMON, kind: "RoleBinding", fromBody: bindingFacts, needs: ["Role", "ClusterRole"] },
-  { ...COMMON, kind: "ClusterRoleBinding", fromBody: bindingFacts, needs: ["ClusterRole"] },
+  { ...COMMON, kind: "RoleBinding", fromBody: bindingFacts, needs: ["Role", "ClusterRole"], restoreOrder: "bindings" },
+  { ...COMMON, kind: "ClusterRoleBinding", fromBody: bindingFacts, needs: ["ClusterRole"], restoreOrder: "bindings" },
 ];

@@ -21,7 +21,14 @@ function endpointsFacts({ metadata: { namespace, name, managedFields } }: KubeOb
 
 export const SERVICES: Profile[] = [
   // Annotations name a load balancer's certificates.
-  { group: "", kind: "Service", fromBody: serviceFacts, needs: ["Secret"], takes: ["Endpoints", "EndpointSlice"] },
+  {
+    group: "",
+    kind: "Service",
+    fromBody: serviceFacts,
+    needs: ["Secret"],
+    takes: ["Endpoints", "EndpointSlice"],
+    restoreOrder: "data",
+  },
   { group: "", kind: "Endpoints", fromMetadata: endpointsFacts, isPartOfOwner: true },
   {
     group: "discovery.k8s.io",

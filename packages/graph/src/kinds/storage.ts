@@ -86,11 +86,27 @@ export const STORAGE: Profile[] = [
     isPartOfOwner: true,
     destroys: "its data",
     loses: "its data",
-    restoreOrder: "data",
+    restoreOrder: "identities",
     repair: ({ spec }) => drop(spec.claimRef, /^(uid|resourceVersion)$/),
   },
-  { group: "storage.k8s.io", kind: "StorageClass", fromBody: storageClassFacts, needs: ["Secret"] },
+  {
+    group: "storage.k8s.io",
+    kind: "StorageClass",
+    fromBody: storageClassFacts,
+    needs: ["Secret"],
+    restoreOrder: "identities",
+  },
 ];
+
+/** Makes a claim ask for a new volume, since one that names a volume which is gone would wait for ever. */
+export function unbind({ metadata, spec }: Body): void {
+  spec.volumeName = undefined;
+  drop(metadata.annotations, /^volume\.(beta\.)?kubernetes\.io\/(selected-node|storage-provisioner)$/);
+}
+
+export function gibText(bytes: number): string {
+  return `${+(bytes / 2 ** 30).toPrecision(3)} GiB`;
+}
 
 export function isClaim({ group, kind }: { group: string; kind: string }): boolean {
   return group === "" && kind === CLAIM;

@@ -45,8 +45,9 @@ export async function findDeletion(
 
   async function inBackup(runId: string, at: number): Promise<Found | undefined> {
     const inventory = await inventoryOf(runId);
-    if (inventory?.run.cluster?.server !== cluster.server) return undefined;
-    const item = [...inventory.items.values()].find(matches);
+    if (inventory?.run?.cluster?.server !== cluster.server) return undefined;
+    const went = inventory.went && new Set(inventory.went.map(([, , , , uid]) => uid));
+    const item = [...inventory.items.values()].find((saved) => matches(saved) && (went?.has(saved.uid) ?? true));
     const { policy, requestedBy } = inventory.run;
     return item && found(item, { runId, policy, requestedBy }, at, true);
   }
@@ -54,7 +55,10 @@ export async function findDeletion(
   const recorded = new Set(runs.map(({ id }) => id));
   const sources = [
     ...runs
-      .filter((run) => run.cluster?.server === cluster.server && run.policy.action !== "report" && run.planned)
+      .filter(
+        (run) =>
+          run.cluster?.server === cluster.server && !run.restores && run.policy.action !== "report" && run.planned,
+      )
       .map((run) => ({ at: run.finishedAt ?? run.requestedAt, search: (at: number) => inRecord(run, at) })),
     ...stored
       .filter(({ runId }) => !recorded.has(runId))

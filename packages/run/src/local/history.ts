@@ -1,12 +1,13 @@
 import { mkdir, readdir, readFile, rename, rm, stat, utimes, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { isRunId } from "@kubesweep/backup";
-import type { Entry } from "@kubesweep/plan";
+import { DAY_MS, isRunId } from "@kubesweep/backup";
+import type { Counts, Entry } from "@kubesweep/plan";
 import { jsonLines } from "@kubesweep/policy";
+import pMap from "p-map";
 import { isReadable, type StoredEntry, type StoredRun, upgradeEntry, upgradeRun } from "../model/formats.ts";
-import { type Counts, hasEnded, noCounts } from "../model/report.ts";
+import { hasEnded, noCounts } from "../model/report.ts";
+import { surplusRuns } from "../model/retention.ts";
 import type { Run } from "../model/run.ts";
-import { surplusRuns } from "../model/store.ts";
 
 export interface RunRecord {
   run: Run;
@@ -17,14 +18,20 @@ export interface RunRecord {
 
 /** Process ids come round again, at once in a container, so a run under way also touches its record. */
 const HEARTBEAT_MS = 5000;
+/** With more records than this, they are looked through only now and then. */
+const MANY = 500;
+const TRIM_EVERY_MS = 3_600_000;
+const READS_AT_ONCE = 64;
 const SILENT_WHEN_DEAD_MS = 60_000;
 
 /** The local runs that set out to delete, a folder each, for `runs`, `explain` and `restore` in a later process. */
 export class History {
   readonly #folder: string;
+  readonly #backupDays: number;
   readonly #heartbeats = new Map<string, NodeJS.Timeout>();
 
-  constructor(folder: string) {
+  constructor(folder: string, backupDays: number) {
+    this.#backupDays = backupDays;
     this.#folder = folder;
   }
 
@@ -39,7 +46,7 @@ export class History {
       await writeFile(join(folder, "draft"), content, { mode: 0o600 });
       await rename(join(folder, "draft"), join(folder, `${name}.json`));
     }
-    if (hasEnded(run.state)) await this.#trim(run.policy.name);
+    if (hasEnded(run.state)) await this.#trim();
   }
 
   async read(id: string): Promise<RunRecord | undefined> {
@@ -59,7 +66,7 @@ export class History {
   /** Newest first. */
   async list(): Promise<Run[]> {
     const ids = await readdir(this.#folder).catch(() => []);
-    const records = await Promise.all(ids.map((id) => this.read(id)));
+    const records = await pMap(ids, (id) => this.read(id), { concurrency: READS_AT_ONCE });
     return records.flatMap((record) => record?.run ?? []).sort((a, b) => b.requestedAt - a.requestedAt);
   }
 
@@ -81,8 +88,20 @@ export class History {
     return isRunning(pid) && Date.now() - touchedAt < SILENT_WHEN_DEAD_MS;
   }
 
-  async #trim(policy: string): Promise<void> {
-    await Promise.all(surplusRuns(await this.list(), policy).map(({ id }) => this.remove(id)));
+  /** A record with a backup goes with that. Its age is for when someone else has removed the backup. */
+  async #trim(): Promise<void> {
+    const marker = join(this.#folder, ".trimmed");
+    if ((await readdir(this.#folder)).length > MANY) {
+      if (Date.now() - ((await stat(marker).catch(() => undefined))?.mtimeMs ?? 0) < TRIM_EVERY_MS) return;
+      await writeFile(marker, "");
+    }
+    const runs = await this.list();
+    const oldest = Date.now() - (this.#backupDays + 1) * DAY_MS;
+    const outlived = runs.filter(
+      ({ hasBackup, requestedAt, finishedAt = requestedAt }) => hasBackup && finishedAt < oldest,
+    );
+    for (const { id } of [...outlived, ...surplusRuns(runs.filter(({ hasBackup }) => !hasBackup))])
+      await this.remove(id);
   }
 
   async #load<T>(id: string, name: string): Promise<T | undefined> {

@@ -1,16 +1,18 @@
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { Backups, FileVault, loadBackupKey } from "@kubesweep/backup";
+import { Backups, DEFAULT_BACKUP_DAYS, FileVault, ListedLedger, loadBackupKey, openStore } from "@kubesweep/backup";
 import type { Clusters } from "@kubesweep/kube";
+import { InputError } from "@kubesweep/policy";
 import pMap from "p-map";
 import { explain, type Forecaster } from "../explain/explain.ts";
 import type { Host } from "../host.ts";
 import { Executor, retryDelay, tasksInFlight } from "../machine/execute.ts";
 import { StoredRuns } from "../machine/stored-runs.ts";
-import type { Explanation, Question, Restoration, RestoreOptions } from "../model/answers.ts";
+import type { Explanation, Question } from "../model/answers.ts";
+import { hasEnded } from "../model/report.ts";
 import type { Task } from "../model/run.ts";
-import { standingsIn } from "../model/store.ts";
-import { restore } from "../restore/restore.ts";
+import { Archive } from "../record/archive.ts";
+import { holderOf } from "../record/went.ts";
 import { backupKeyFile, stateFolder } from "./folders.ts";
 import { History } from "./history.ts";
 import { LocalStore } from "./local-store.ts";
@@ -19,6 +21,8 @@ export interface LocalOptions {
   clusters: Clusters;
   concurrency: number;
   backupDir?: string;
+  backupStore?: string;
+  backupDays?: number;
   backupLimitBytes?: number;
   backupKey?: string;
   ownNamespace?: string;
@@ -32,25 +36,37 @@ const BACKUP_LIMIT_BYTES = 2 * 2 ** 30;
 export class LocalRuns extends StoredRuns {
   readonly #options: LocalOptions;
   readonly #host: Host;
+  readonly #shelf: { close(): void } | undefined;
   readonly #executor: Executor;
   /** By run id. */
   readonly #driving = new Map<Promise<void>, string>();
 
-  constructor(options: LocalOptions) {
-    super(new LocalStore(new History(join(stateFolder(), "runs"))));
-    const backups = new Backups({
-      vault: new FileVault(options.backupDir ?? join(stateFolder(), "backups")),
-      standings: () => standingsIn(this.store),
-      key: () => loadBackupKey(options.backupKey, backupKeyFile()),
-      limitBytes: options.backupLimitBytes ?? BACKUP_LIMIT_BYTES,
-    });
+  private constructor(options: LocalOptions, host: Host, shelf: { close(): void } | undefined) {
+    super(host.store);
     this.#options = options;
-    this.#host = { store: this.store, clusters: options.clusters, backups, ownNamespace: options.ownNamespace };
-    this.#executor = new Executor(this.#host);
+    this.#host = host;
+    this.#shelf = shelf;
+    this.#executor = new Executor(host);
   }
 
-  restore(id: string, options?: RestoreOptions): Promise<Restoration> {
-    return restore(this.#host, id, options);
+  static async open(options: LocalOptions): Promise<LocalRuns> {
+    const { clusters, ownNamespace, backupStore, backupDir, backupDays: days = DEFAULT_BACKUP_DAYS } = options;
+    if (backupStore !== undefined && backupDir !== undefined)
+      throw new InputError("Give only one of --backup-store and --backup-dir.");
+    const shelf = backupStore === undefined ? undefined : await openStore(backupStore);
+    const vault = shelf ?? new FileVault(backupDir ?? join(stateFolder(), "backups"));
+    const backups: Backups = new Backups({
+      vault,
+      shelf,
+      ledger: new ListedLedger(vault, async () => new Map((await store.list()).map((run) => [run.id, holderOf(run)]))),
+      key: () => loadBackupKey(options.backupKey, backupKeyFile()),
+      limitBytes: options.backupLimitBytes ?? (shelf ? Number.POSITIVE_INFINITY : BACKUP_LIMIT_BYTES),
+      days,
+      underWay: async () => new Set((await store.list()).flatMap(({ id, state }) => (hasEnded(state) ? [] : id))),
+      onDropped: ({ runId }) => store.remove(runId),
+    });
+    const store: LocalStore = new LocalStore(new History(join(stateFolder(), "runs"), days), new Archive(backups));
+    return new LocalRuns(options, { store, clusters, backups, ownNamespace }, shelf);
   }
 
   explain(question: Question): Promise<Explanation> {
@@ -62,6 +78,11 @@ export class LocalRuns extends StoredRuns {
     await Promise.allSettled([...this.#driving.values()].map((id) => this.cancel(id)));
     await Promise.all(this.#driving.keys());
     await this.#options.clusters.close();
+    this.#shelf?.close();
+  }
+
+  protected hasBackup(id: string): Promise<boolean> {
+    return this.#host.backups.has(id);
   }
 
   protected async dispatch(tasks: Task[]): Promise<void> {

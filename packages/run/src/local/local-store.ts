@@ -1,9 +1,11 @@
-import type { Entry } from "@kubesweep/plan";
+import type { Counts, Entry, Outcome } from "@kubesweep/plan";
 import QuickLRU from "quick-lru";
 import { RunStateError } from "../model/errors.ts";
-import { type Counts, hasEnded, isSettled, noCounts } from "../model/report.ts";
+import { hasEnded, isSettled, noCounts } from "../model/report.ts";
+import { surplusRuns } from "../model/retention.ts";
 import { overrules, type Run, type Step, type Task, type Work } from "../model/run.ts";
-import { type RunData, type RunStore, surplusRuns } from "../model/store.ts";
+import type { RunData, RunStore } from "../model/store.ts";
+import type { Archive } from "../record/archive.ts";
 import type { History } from "./history.ts";
 
 interface Slot {
@@ -19,21 +21,24 @@ interface Slot {
 
 /** An operator whose every reconcile is held by a limit must not keep every plan. */
 const HELD_RUNS_KEPT = 200;
+const ARCHIVED_RUNS_LISTED = 100;
 
-/** This process's runs in memory, and behind them the history that earlier processes left. */
+/** This process's runs in memory, and behind them what earlier processes left on this machine or in the backup store. */
 export class LocalStore implements RunStore {
   readonly mayBeAway = false;
   readonly #slots = new Map<string, Slot>();
   readonly #seen = new QuickLRU<string, true>({ maxSize: 100_000 });
   readonly #history: History;
+  readonly #archive: Archive;
 
-  constructor(history: History) {
+  constructor(history: History, archive: Archive) {
+    this.#archive = archive;
     this.#history = history;
   }
 
   async create(run: Run, work: Work[], data: Partial<RunData>): Promise<boolean> {
     // Only an idempotency key gives an id that an earlier process may have used.
-    if ((run.fingerprint && (await this.#history.read(run.id))) || this.#slots.has(run.id)) return false;
+    if ((run.fingerprint && (await this.#earlier(run.id))) || this.#slots.has(run.id)) return false;
     const empty = { entries: new Map(), counts: noCounts(), listeners: new Set<() => void>() };
     this.#slots.set(run.id, { run, tasks: indexed(work), data, ...empty });
     return true;
@@ -43,12 +48,14 @@ export class LocalStore implements RunStore {
     const slot = this.#slots.get(id);
     // Whoever sees that a run has ended may exit at once.
     if (slot && hasEnded(slot.run.state)) await slot.recorded;
-    return slot?.run ?? (await this.#history.read(id))?.run;
+    return slot?.run ?? (await this.#earlier(id))?.run;
   }
 
   async list({ policy, limit }: { policy?: string; limit?: number } = {}): Promise<Run[]> {
     const earlier = (await this.#history.list()).filter(({ id }) => !this.#slots.has(id));
-    return [...earlier, ...[...this.#slots.values()].map(({ run }) => run)]
+    const known = new Set([...this.#slots.keys(), ...earlier.map(({ id }) => id)]);
+    const archived = await this.#archive.newest(limit ?? ARCHIVED_RUNS_LISTED, (id) => known.has(id));
+    return [...earlier, ...archived.map(({ run }) => run), ...[...this.#slots.values()].map(({ run }) => run)]
       .filter((run) => policy === undefined || run.policy.name === policy)
       .sort((a, b) => b.requestedAt - a.requestedAt)
       .slice(0, limit);
@@ -58,10 +65,11 @@ export class LocalStore implements RunStore {
     const slot = this.#slots.get(run.id);
     if (!slot) throw new RunStateError(`Run ${run.id} belongs to another process. Stop it there, with Ctrl-C.`);
     if (slot.run.revision !== run.revision - 1) return false;
-    const setsOut = (run.stage === "save" || run.stage === "sweep") && run.stage !== slot.run.stage;
+    const setsOut =
+      ["save", "sweep", "restore"].includes(run.stage ?? "") && !run.restores?.dryRun && run.stage !== slot.run.stage;
     slot.run = run;
     if (work) slot.tasks = indexed(work);
-    if (setsOut || (slot.recorded && hasEnded(run.state))) this.#record(slot);
+    if ((setsOut && !(run.restores && slot.recorded)) || (slot.recorded && hasEnded(run.state))) this.#record(slot);
     if (isSettled(run.state)) this.#release(slot);
     if (isSettled(run.state)) for (const listener of slot.listeners) listener();
     // Another process takes a backup with no record for a finished run's, and may drop it.
@@ -121,26 +129,32 @@ export class LocalStore implements RunStore {
     if (!slot) return;
     for (const uid of dropped) {
       const previous = slot.entries.get(uid)?.outcome;
-      if (previous) slot.counts[previous]--;
+      if (previous) count(slot, previous, -1);
       slot.entries.delete(uid);
     }
     for (const entry of entries) {
       const previous = slot.entries.get(entry.uid)?.outcome;
       if (!overrules(entry.outcome, previous)) continue;
-      if (previous) slot.counts[previous]--;
-      slot.counts[entry.outcome]++;
+      if (previous) count(slot, previous, -1);
+      count(slot, entry.outcome, 1);
       slot.entries.set(entry.uid, entry);
     }
   }
 
   async entries(id: string, uids?: string[]): Promise<Entry[]> {
     const entries =
-      this.#slots.get(id)?.entries ?? new Map((await this.#history.entries(id)).map((entry) => [entry.uid, entry]));
+      this.#slots.get(id)?.entries ??
+      new Map(
+        (await ((await this.#history.read(id)) ? this.#history : this.#archive).entries(id)).map((entry) => [
+          entry.uid,
+          entry,
+        ]),
+      );
     return uids ? uids.flatMap((uid) => entries.get(uid) ?? []) : [...entries.values()];
   }
 
   async counts(id: string): Promise<Counts> {
-    return { ...((this.#slots.get(id) ?? (await this.#history.read(id)))?.counts ?? noCounts()) };
+    return { ...((this.#slots.get(id) ?? (await this.#earlier(id)))?.counts ?? noCounts()) };
   }
 
   async putData<Name extends keyof RunData>(task: Task, name: Name, value: RunData[Name]): Promise<void> {
@@ -162,6 +176,10 @@ export class LocalStore implements RunStore {
     return true;
   }
 
+  async #earlier(id: string): Promise<{ run: Run; counts: Counts } | undefined> {
+    return (await this.#history.read(id)) ?? this.#archive.get(id);
+  }
+
   #at({ runId, step }: Step): Slot | undefined {
     const slot = this.#slots.get(runId);
     return slot?.run.step === step ? slot : undefined;
@@ -178,8 +196,12 @@ export class LocalStore implements RunStore {
     if (hasEnded(slot.run.state)) slot.data = {};
     const runs = [...this.#slots.values()].map(({ run }) => run);
     const abandoned = runs.filter(({ state }) => state === "held").slice(0, -HELD_RUNS_KEPT);
-    for (const { id } of [...surplusRuns(runs, slot.run.policy.name), ...abandoned]) this.#slots.delete(id);
+    for (const { id } of [...surplusRuns(runs), ...abandoned]) this.#slots.delete(id);
   }
+}
+
+function count({ counts }: Slot, outcome: Outcome, change: number): void {
+  counts[outcome] = (counts[outcome] ?? 0) + change;
 }
 
 function indexed(work: Work[]): Slot["tasks"] {

@@ -4,6 +4,11 @@ import QuickLRU from "quick-lru";
 import { type Host, haltOf } from "../host.ts";
 import { StopError, stopFor } from "../model/errors.ts";
 import type { Run, Stage, Task, Work } from "../model/run.ts";
+import { closeRun } from "../record/close.ts";
+import { restoreBatch } from "../restore/batch.ts";
+import { ChunkCache } from "../restore/chunks.ts";
+import { planRestore } from "../restore/plan.ts";
+import { scheduleRestore } from "../restore/schedule.ts";
 import { resolveScope } from "../scope/resolve.ts";
 import { type RunContext, type RunSetup, setUp } from "../scope/setup.ts";
 import { BATCH_SIZE } from "../stages/batch.ts";
@@ -14,7 +19,7 @@ import { schedule } from "../stages/schedule.ts";
 import type { StageContext } from "../stages/stage.ts";
 import { sweep } from "../stages/sweep.ts";
 import { advance, completeTask, stopRun } from "./machine.ts";
-import { afterDiscover, afterReview, afterSchedule, type Move, nextRound } from "./moves.ts";
+import { afterDiscover, afterRestorePlan, afterReview, afterSchedule, type Move, nextRound } from "./moves.ts";
 import { Watchdog } from "./watchdog.ts";
 
 /** With `retryDelay`, about two minutes: long enough for an API server to restart. */
@@ -26,7 +31,7 @@ export function retryDelay(attempt: number): number {
 
 /** How many tasks of a stage a runner should execute at once, to keep `concurrency` requests in flight. */
 export function tasksInFlight(stage: Stage, concurrency: number): number {
-  return stage === "save" || stage === "sweep" ? Math.ceil(concurrency / BATCH_SIZE) + 2 : concurrency;
+  return ["save", "sweep", "restore"].includes(stage) ? Math.ceil(concurrency / BATCH_SIZE) + 2 : concurrency;
 }
 
 /** Executes tasks, for any runner. */
@@ -34,8 +39,12 @@ export class Executor {
   readonly #host: Host;
   readonly #contexts = new QuickLRU<string, Promise<RunContext>>({ maxSize: 16, maxAge: 60_000 });
 
+  readonly #chunks: ChunkCache;
+
   constructor(host: Host) {
     this.#host = host;
+    this.#chunks = new ChunkCache(host.backups);
+    host.store.closeRun = (run) => closeRun(host, run);
   }
 
   /**
@@ -80,6 +89,7 @@ export class Executor {
 
   async #perform(run: Run, task: Task, work: Work, signal: AbortSignal): Promise<Move | undefined> {
     const host = this.#host;
+    if (run.restores && work.stage === "discover") return afterRestorePlan(await planRestore(host, run, task));
     // By name once discovered, so that a change of the current context can't move a run to another cluster.
     const own = await host.clusters.get(run.cluster?.name ?? run.context);
     if (run.cluster && run.cluster.server !== own.server) {
@@ -87,6 +97,14 @@ export class Executor {
       throw new StopError("error", `${change} Run it again.`);
     }
     if (run.isOutdated) return nextRound(run);
+    if (work.stage === "restore") {
+      await restoreBatch(
+        { host, run, task, own, cluster: own.as(run.source?.as), signal, chunks: this.#chunks },
+        work.uids,
+      );
+      return undefined;
+    }
+    if (run.restores) return afterSchedule({ status: {}, work: await scheduleRestore(host.store, run) }, undefined);
     const live = { host, run, task, own, cluster: own.as(run.as), signal };
 
     if (work.stage === "discover") {

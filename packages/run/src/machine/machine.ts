@@ -1,9 +1,12 @@
 import { randomBytes } from "node:crypto";
+import { BackupError } from "@kubesweep/backup";
 import { retractCascades } from "@kubesweep/plan";
 import { RunStateError, UnknownRunError } from "../model/errors.ts";
 import { hasEnded, isSettled, isUntouched, type Stop } from "../model/report.ts";
+import { recordBytes } from "../model/retention.ts";
 import { RUN_FORMAT, type Run, type RunRequest, type Step, type Task, tasksOf } from "../model/run.ts";
 import type { RunStore } from "../model/store.ts";
+import { wentIn } from "../record/went.ts";
 import { afterApproval, afterFanOut, end, FIRST_WORK, type Move } from "./moves.ts";
 
 // Every function here returns the tasks that its change made ready, for a runner to execute.
@@ -69,9 +72,36 @@ export async function advance(store: RunStore, { runId, step }: Step, decide: (r
     const run = await store.get(runId);
     if (run?.step !== step) return [];
     const { status, work } = run.ending ? end(run.ending, run.stop) : decide(run);
-    const next = { ...run, ...status, stage: work[0]?.stage, step: step + 1, revision: run.revision + 1 };
-    if (hasEnded(next.state)) next.cascaded = await settleCascades(store, { runId, step }, next);
+    let next: Run = { ...run, ...status, stage: work[0]?.stage, step: step + 1, revision: run.revision + 1 };
+    if (hasEnded(next.state))
+      next = await closed(store, { ...next, cascaded: await settleCascades(store, { runId, step }, next) });
     if (await store.update(next, work)) return tasksOf(next, work);
+  }
+}
+
+/** A run as it is to be stored when it ends. Its backup is closed first, so that whoever sees it end can rely on that. */
+async function closed(store: RunStore, run: Run): Promise<Run> {
+  const counts = await store.counts(run.id);
+  const hasChanges = counts.deleted + counts.gone + (counts.restored ?? 0) > 0;
+  const mayHaveDeleted = async (): Promise<boolean> =>
+    Boolean(run.saved) && wentIn(run, await store.entries(run.id)).length > 0;
+  const ended = {
+    ...run,
+    hasBackup: run.hasBackup && (hasChanges || (await mayHaveDeleted())),
+    record: { hasChanges, bytes: recordBytes(Object.values(counts).reduce((sum, count) => sum + count)) },
+  };
+  if (!run.hasBackup && !hasChanges) return ended;
+  try {
+    return store.closeRun
+      ? { ...ended, notes: [...run.notes, ...(await store.closeRun(ended))] }
+      : { ...ended, isUnclosed: true };
+  } catch (error) {
+    const note = `The backup's end, or the run's record, could not be stored yet: ${(error as Error).message}`;
+    return {
+      ...ended,
+      isUnclosed: true,
+      notes: error instanceof BackupError && ended.hasBackup ? [...run.notes, note] : run.notes,
+    };
   }
 }
 

@@ -28,6 +28,11 @@ export function afterDiscover(found: Pick<RunStatus, "cluster" | "gaps" | "notes
   return { status: { ...found, state: "marking", markedFrom: Date.now() }, work: lists > 0 ? marks : REVIEW };
 }
 
+/** Whoever asked for a restore has consented to it. */
+export function afterRestorePlan({ status, work }: Move): Move {
+  return work.length === 0 ? end("done", undefined, status) : { status: { ...status, state: "sweeping" }, work };
+}
+
 /** Limits, then consent. A later round holds only what was already consented to, so it asks for neither again. */
 export function afterReview(run: Run, { limit, ...reviewed }: Reviewed, reportOnly: boolean): Move {
   const status = { ...reviewed, reviewedAt: Date.now() };

@@ -1,8 +1,8 @@
 import { inOrder, refText } from "@kubesweep/graph";
-import { type Entry, isBackedUp } from "@kubesweep/plan";
+import { type Counts, type Entry, isBackedUp } from "@kubesweep/plan";
 import QuickLRU from "quick-lru";
 import { groundsOf } from "../model/grounds.ts";
-import type { Counts, Report, ReportedObject } from "../model/report.ts";
+import { hasEnded, isUntouched, type Report, type ReportedObject } from "../model/report.ts";
 import type { Run } from "../model/run.ts";
 import type { ReportQuery } from "../model/runs.ts";
 import type { RunStore } from "../model/store.ts";
@@ -16,7 +16,10 @@ export class Reporter {
     maxAge: 30_000,
   });
 
-  constructor(store: RunStore) {
+  readonly #hasBackup: (id: string) => Promise<boolean>;
+
+  constructor(store: RunStore, hasBackup: (id: string) => Promise<boolean>) {
+    this.#hasBackup = hasBackup;
     this.#store = store;
   }
 
@@ -26,6 +29,7 @@ export class Reporter {
   ): Promise<Report> {
     const counts = await this.#store.counts(run.id);
     const report = summarise(run, counts);
+    if (report.backedUp && hasEnded(run.state) && !isUntouched(counts)) report.backedUp = await this.#hasBackup(run.id);
     if (limit === 0 && !search && !outcome) return report;
     const needle = search?.toLowerCase();
     const matches = (await this.#objects(run, counts)).filter(
@@ -60,12 +64,17 @@ export function summarise(run: Run, counts: Counts): Report {
     finishedAt: run.finishedAt === undefined ? undefined : new Date(run.finishedAt).toISOString(),
     state: run.state,
     stop: run.stop,
-    counts: { ...counts, planned: run.planned ?? counts.planned },
+    counts: {
+      ...(run.restores && { restored: 0, exists: 0, skipped: 0 }),
+      ...counts,
+      planned: run.planned ?? counts.planned,
+    },
     objects: [],
     total: Object.values(counts).reduce((sum, count) => sum + count),
     gaps: run.gaps,
     notes: run.notes,
     backedUp: isBackedUp(run.policy),
+    restores: run.restores && { id: run.restores.id, damaged: run.source?.damaged, endIsLost: run.source?.endIsLost },
   };
 }
 

@@ -1,17 +1,20 @@
 import { createHash } from "node:crypto";
-import { contextsOf, InputError, type PolicyInput, parsePolicy } from "@kubesweep/policy";
+import { contextsOf, InputError, type Policy, type PolicyInput, parsePolicy } from "@kubesweep/policy";
 import type { Explanation, Question, Restoration, RestoreOptions } from "../model/answers.ts";
-import { RunStateError } from "../model/errors.ts";
+import { errorOf, RunStateError } from "../model/errors.ts";
 import { isSettled, type Report } from "../model/report.ts";
+import { restorationOf } from "../model/restoration.ts";
 import type { Task } from "../model/run.ts";
-import type { ReportQuery, Runs, Submission, SubmitOptions } from "../model/runs.ts";
+import { follow, type ReportQuery, type Runs, type Submission, type SubmitOptions } from "../model/runs.ts";
 import type { RunStore } from "../model/store.ts";
+import { parseObjectName } from "../restore/inventory.ts";
 import { approveRun, newRunId, requireRun, startRun, stopRun } from "./machine.ts";
 import { Reporter } from "./reporter.ts";
 
 const RUNS_LISTED = 100;
+const RESTORE: Policy = { name: "restore", rule: "select", backup: false };
 
-/** `Runs` over a store. A runner adds how tasks get executed, and the two calls that need a cluster. */
+/** `Runs` over a store. A runner adds how tasks get executed, and `explain`, which needs a cluster. */
 export abstract class StoredRuns implements Runs {
   protected readonly store: RunStore;
   readonly #reporter: Reporter;
@@ -21,11 +24,11 @@ export abstract class StoredRuns implements Runs {
   constructor(store: RunStore, { rediscover = false }: { rediscover?: boolean } = {}) {
     this.#rediscover = rediscover;
     this.store = store;
-    this.#reporter = new Reporter(store);
+    this.#reporter = new Reporter(store, (id) => this.hasBackup(id));
   }
 
   protected abstract dispatch(tasks: Task[]): Promise<void>;
-  abstract restore(id: string, options?: RestoreOptions): Promise<Restoration>;
+  protected abstract hasBackup(id: string): Promise<boolean>;
   abstract explain(question: Question): Promise<Explanation>;
   abstract close(): Promise<void>;
 
@@ -35,11 +38,12 @@ export abstract class StoredRuns implements Runs {
     if (!policy.action) throw new InputError("The policy needs an action: report, approve or delete.");
     if (policy.suspend) throw new InputError(`The policy ${policy.name} is suspended. Remove suspend to run it.`);
     const contexts = contextsOf(policy);
-    // The key is the id, so it is remembered for exactly as long as its run.
-    const runs = contexts.map((context, index) => ({
-      id: idempotencyKey === undefined ? newRunId() : digest([idempotencyKey, index]).slice(0, 16),
-      context,
-    }));
+    const runs = await Promise.all(
+      contexts.map(async (context, index) => ({
+        id: idempotencyKey === undefined ? newRunId() : await this.#idFor(idempotencyKey, index),
+        context,
+      })),
+    );
     const fingerprint = idempotencyKey === undefined ? undefined : digest(policy);
     const common = { policy, requestedBy, requestedAt, fingerprint, rediscover: this.#rediscover };
     for (const { id, context } of runs) {
@@ -68,12 +72,48 @@ export abstract class StoredRuns implements Runs {
     return Promise.all(runs.map((run) => this.#reporter.report(run, { limit: 0 })));
   }
 
+  async startRestore(
+    id: string,
+    { objects, dryRun, context, requestedBy = "unknown" }: RestoreOptions = {},
+  ): Promise<Submission> {
+    objects?.forEach(parseObjectName);
+    const request = {
+      id: newRunId(),
+      policy: RESTORE,
+      restores: { id, objects, dryRun },
+      context,
+      requestedBy,
+      requestedAt: Date.now(),
+    };
+    await this.dispatch(await startRun(this.store, request));
+    return { id: request.id, ids: [request.id] };
+  }
+
+  async restore(id: string, options: RestoreOptions = {}): Promise<Restoration> {
+    const started = await this.startRestore(id, options);
+    await follow(this, started.id);
+    const report = await this.get(started.id);
+    // Neither changed anything, and what was asked is answered here.
+    const wasRefused = report.state === "failed" && report.total === 0;
+    if (options.dryRun || wasRefused) await this.store.remove(started.id);
+    if (report.stop) throw errorOf(report.stop);
+    return restorationOf(report);
+  }
+
   async approve(id: string): Promise<void> {
     await this.dispatch(await approveRun(this.store, id));
   }
 
   async cancel(id: string): Promise<void> {
     await stopRun(this.store, id, "cancelled", { reason: "cancelled", message: "The run was cancelled." });
+  }
+
+  /** The key is the id, so it is remembered for as long as its run. A backup that has outlived its record keeps its id. */
+  async #idFor(key: string, index: number): Promise<string> {
+    for (let reuses = 0; ; reuses++) {
+      const id = digest(reuses === 0 ? [key, index] : [key, index, reuses]).slice(0, 16);
+      if ((await this.store.get(id)) || !(await this.hasBackup(id))) return id;
+    }
   }
 }
 

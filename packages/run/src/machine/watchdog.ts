@@ -58,8 +58,8 @@ export class Watchdog {
   async #interruptionOf(run: Run | undefined): Promise<Interruption | undefined> {
     if (run?.step !== this.#task.step) return "superseded";
     if (run.ending) return "halted";
-    if (this.#task.stage !== "sweep") return undefined;
-    if (this.#draining?.aborted) return "draining";
-    return (await haltOf(this.#host)) ? "halted" : undefined;
+    const { stage } = this.#task;
+    if ((stage === "sweep" || stage === "restore") && this.#draining?.aborted) return "draining";
+    return stage === "sweep" && (await haltOf(this.#host)) ? "halted" : undefined;
   }
 }

@@ -1,5 +1,6 @@
 import type { ObjectRef } from "@kubesweep/graph/ref";
 import type { Lift } from "@kubesweep/plan/outcome";
+import type { BackupState } from "./report.ts";
 
 export interface RestoreOptions {
   /** Only these, each `KIND/NAME` or `KIND/NAMESPACE/NAME`. Everything that the run deleted by default. */
@@ -7,25 +8,28 @@ export interface RestoreOptions {
   dryRun?: boolean;
   /** Restore into this kubeconfig context, even if it is not the cluster that the run deleted from. */
   context?: string;
+  /** Shown in the record. It is a label, not an identity. */
+  requestedBy?: string;
 }
 
-export const RESTORE_OUTCOMES = ["planned", "restored", "exists", "failed"] as const;
+export const RESTORE_OUTCOMES = ["planned", "restored", "exists", "skipped", "failed"] as const;
 
 export interface RestoredObject extends ObjectRef {
   outcome: (typeof RESTORE_OUTCOMES)[number];
   message: string;
 }
 
-export interface Restoration {
+export interface Restoration extends BackupState {
   /** The run that is undone. */
   id: string;
+  /** The run that undoes it. A dry run is not kept. */
+  runId: string;
   cluster: string;
   server: string;
   counts: Record<RestoredObject["outcome"], number>;
   /** Sorted by namespace, kind and name. */
   objects: RestoredObject[];
-  /** Parts of the backup that can't be read. Their objects are not listed. */
-  damaged: number;
+  notes: string[];
 }
 
 export interface Question {

@@ -19,10 +19,12 @@ export class UnknownRunError extends Error {}
 /** The run is not in a state that allows what was asked. */
 export class RunStateError extends Error {}
 
-/** How an error that we expect reads in a report. Undefined for any other: a store that is away, or a bug. */
+/** How an error that we expect reads in a report, a job's result or an HTTP body. Undefined for any other: a store that is away, or a bug. */
 export function stopFor(error: unknown): Stop | undefined {
   if (error instanceof StopError || error instanceof ClusterError)
     return { reason: error.reason, message: error.message };
+  if (error instanceof UnknownRunError) return { reason: "unknown-run", message: error.message };
+  if (error instanceof RunStateError) return { reason: "conflict", message: error.message };
   if (error instanceof BackupError) return { reason: "backup", message: error.message };
   if (error instanceof InputError || error instanceof KubeconfigError)
     return { reason: "invalid", message: error.message };
@@ -30,19 +32,7 @@ export function stopFor(error: unknown): Stop | undefined {
   return undefined;
 }
 
-/** An error as JSON, for a job's result or an HTTP body. */
-export interface Problem {
-  reason: Stop["reason"] | "unknown-run" | "conflict";
-  message: string;
-}
-
-export function problemOf(error: unknown): Problem | undefined {
-  if (error instanceof UnknownRunError) return { reason: "unknown-run", message: error.message };
-  if (error instanceof RunStateError) return { reason: "conflict", message: error.message };
-  return stopFor(error);
-}
-
-export function errorOf({ reason, message }: Problem): Error {
+export function errorOf({ reason, message }: Stop): Error {
   if (reason === "unknown-run") return new UnknownRunError(message);
   if (reason === "conflict") return new RunStateError(message);
   return reason === "invalid" ? new InputError(message) : new StopError(reason, message);

@@ -35,6 +35,7 @@ export function upgradeRun(stored: StoredRun): Run {
     format: RUN_FORMAT,
     narrow: narrow && { kinds: [{ group: narrow.group, kind: narrow.kind }], namespace: narrow.namespace },
     hasConsent: state === "sweeping" || round > 0 || stop?.reason === "paused",
+    hasBackup: stored.saved || stored.stage === "save" || (round > 0 && !hasEnded(state)),
     isOutdated: !hasEnded(state),
   };
 }

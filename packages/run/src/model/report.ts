@@ -1,5 +1,5 @@
 import type { Gap, ObjectRef } from "@kubesweep/graph/ref";
-import type { Lift, Outcome } from "@kubesweep/plan/outcome";
+import type { Counts, Lift, Outcome } from "@kubesweep/plan/outcome";
 import { plural } from "@kubesweep/policy/text";
 
 export const RUN_STATES = ["discovering", "marking", "held", "sweeping", "done", "failed", "cancelled"] as const;
@@ -16,11 +16,13 @@ export const STOP_REASONS = [
   "unauthorized",
   "forbidden",
   "backup",
+  "unknown-run",
+  "conflict",
   "error",
 ] as const;
 
+export type { Counts };
 export type RunState = (typeof RUN_STATES)[number];
-export type Counts = Record<Outcome, number>;
 
 export interface ReportedObject extends ObjectRef {
   createdAt: string;
@@ -39,6 +41,13 @@ export interface ReportedObject extends ObjectRef {
 export interface Stop {
   reason: (typeof STOP_REASONS)[number];
   message: string;
+}
+
+export interface BackupState {
+  /** Parts of the backup that can't be read. */
+  damaged: number;
+  /** Neither the backup nor a record says what the run deleted, so objects may be missing unnoticed. */
+  endIsLost: boolean;
 }
 
 export interface Report {
@@ -60,8 +69,10 @@ export interface Report {
   gaps: Gap[];
   /** What a person should know before consenting, or about what was left out. */
   notes: string[];
-  /** What this run deletes is backed up, so it can be restored. */
+  /** What this run deletes is backed up. Once it has ended: that backup is there now. */
   backedUp: boolean;
+  /** Of a run that restores another. */
+  restores?: { id: string } & Partial<BackupState>;
 }
 
 export function hasEnded(state: RunState): boolean {
@@ -75,12 +86,12 @@ export function isSettled(state: RunState): boolean {
 
 /** How many of the plan's direct deletes the sweep has not reached. It needs a report that no query has narrowed. */
 export function stillPlanned({ total, counts }: Report): number {
-  return total - counts.deleted - counts.gone - counts.cascaded - counts.kept - counts.failed;
+  return Object.values({ ...counts, planned: 0 }).reduce((left, count) => left - count, total);
 }
 
 /** No delete has been tried, so the run's objects are a plan and not results. */
-export function isUntouched({ deleted, gone, failed }: Counts): boolean {
-  return deleted + gone + failed === 0;
+export function isUntouched({ deleted, gone, failed, restored = 0 }: Counts): boolean {
+  return deleted + gone + failed + restored === 0;
 }
 
 /** `2 objects, and 46 with them`. */

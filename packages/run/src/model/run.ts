@@ -2,7 +2,7 @@ import type { Gap } from "@kubesweep/graph";
 import type { GroupKind, ObjectName } from "@kubesweep/kube";
 import type { Outcome, Recorded } from "@kubesweep/plan";
 import type { Policy } from "@kubesweep/policy";
-import type { RunState, Stop } from "./report.ts";
+import type { BackupState, RunState, Stop } from "./report.ts";
 
 /** The version of a stored run, its entries and its tasks. */
 export const RUN_FORMAT = 2;
@@ -22,6 +22,8 @@ export interface RunRequest {
   recorded?: Recorded;
   /** It ends once its plan is saved, because something else does the deleting. */
   onlySaves?: boolean;
+  /** It undoes this run, and its policy is only a name. */
+  restores?: { id: string; objects?: string[]; dryRun?: boolean };
   /** Asks the cluster for its kinds, whatever is cached. */
   rediscover?: boolean;
   /** Deletes that already count against `maxDeletes`. */
@@ -62,6 +64,14 @@ export interface RunStatus {
   isOutdated?: boolean;
   /** Once it has ended: how many objects went with those that it deleted. */
   cascaded?: number;
+  /** It has begun a backup. Once it has ended: it keeps that backup, and is on record for as long. */
+  hasBackup?: boolean;
+  /** Once it has ended: whether it deleted or restored anything, and about how much room its record takes. */
+  record?: { hasChanges: boolean; bytes: number };
+  /** It ended in a process that could not close its backup. A worker is to do that. */
+  isUnclosed?: boolean;
+  /** Of a run that restores: what it found of the backup, and whom the deleting run acted as. */
+  source?: BackupState & { as?: string };
   /** The plan is in the backup. */
   saved?: boolean;
   /** On the API server's clock: when the next object in scope becomes garbage or is to be warned of. */
@@ -91,7 +101,9 @@ export type Work =
   | { stage: "mark"; list: number }
   /** Without `list`, the objects are cascaded, and are all of one kind. */
   | { stage: "save"; list?: number; uids: string[]; byList: boolean }
-  | { stage: "sweep"; uids: string[] };
+  | { stage: "sweep"; uids: string[] }
+  /** The objects are all in one chunk of the backup. */
+  | { stage: "restore"; uids: string[] };
 
 export type Stage = Work["stage"];
 

@@ -37,6 +37,9 @@ export interface Runs {
   /** Lets a held run go on, past a limit too. */
   approve(id: string): Promise<void>;
   cancel(id: string): Promise<void>;
+  /** Starts a run that creates again what the run `id` deleted. */
+  startRestore(id: string, options?: RestoreOptions): Promise<Submission>;
+  /** The same, and waits for it. */
   restore(id: string, options?: RestoreOptions): Promise<Restoration>;
   explain(question: Question): Promise<Explanation>;
   close(): Promise<void>;

@@ -1,21 +1,7 @@
-import { RETENTION_MS, type RunStanding } from "@kubesweep/backup";
-import type { Entry } from "@kubesweep/plan";
+import type { Counts, Entry } from "@kubesweep/plan";
 import type { Wanted } from "@kubesweep/policy";
-import { type Counts, hasEnded } from "./report.ts";
 import type { Run, Stage, Step, Task, Work } from "./run.ts";
 import type { Marked, Scope } from "./scope.ts";
-
-const RUNS_KEPT_PER_POLICY = 20;
-/** However many runs end at once, whoever waits for one has this long to fetch its report. */
-export const COLLECT_WITHIN_MS = 10_000;
-
-/** The runs that a store should drop, now that one of `policy` has ended. */
-export function surplusRuns(runs: Run[], policy: string): Run[] {
-  const endedAt = (run: Run): number => run.finishedAt ?? run.requestedAt;
-  const ended = runs.filter(({ state }) => hasEnded(state)).sort((a, b) => endedAt(b) - endedAt(a));
-  const overCount = new Set(ended.filter((run) => run.policy.name === policy).slice(RUNS_KEPT_PER_POLICY));
-  return ended.filter((run) => Date.now() - endedAt(run) > (overCount.has(run) ? COLLECT_WITHIN_MS : RETENTION_MS));
-}
 
 /** What one stage leaves for a later one. The numbers are a round, and the index of a list. */
 export interface RunData {
@@ -31,6 +17,8 @@ export interface RunData {
 export interface RunStore {
   /** It is reached over a network, so an error from it may pass. */
   readonly mayBeAway: boolean;
+  /** Set in a process that has the backups. Given a run that is about to end, it returns notes for that run. */
+  closeRun?: (run: Run) => Promise<string[]>;
 
   /** False if the id is taken. */
   create(run: Run, work: Work[], data: Partial<RunData>): Promise<boolean>;
@@ -39,7 +27,7 @@ export interface RunStore {
   list(query?: { policy?: string; limit?: number }): Promise<Run[]>;
   /**
    * Stores `run` if the stored one is at the revision before. `work` replaces the pending tasks. A run that has ended
-   * loses its data, and the oldest ended runs of its policy are dropped.
+   * loses its data, and the ended runs that are past their allowance are dropped.
    */
   update(run: Run, work?: Work[]): Promise<boolean>;
   remove(id: string): Promise<void>;
@@ -70,13 +58,4 @@ export interface RunStore {
   firstTime(key: string, ms: number): Promise<boolean>;
   /** Whether `firstTime` would be false. */
   hasHappened(key: string): Promise<boolean>;
-}
-
-/** For the room that backups share. */
-export async function standingsIn(store: RunStore): Promise<Map<string, RunStanding>> {
-  const standingOf = ({ state, finishedAt, saved, round }: Run): RunStanding => {
-    if (!hasEnded(state)) return "under way";
-    return finishedAt !== undefined && !saved && round === 0 ? "unsaved" : "ended";
-  };
-  return new Map((await store.list()).map((run) => [run.id, standingOf(run)]));
 }

@@ -1,46 +1,56 @@
-import { BackupError, type Backups, type Chunk } from "@kubesweep/backup";
-import { isVolume, type ObjectRef, profileOf, RESTORE_ORDER, refOf, wholeNodeOf } from "@kubesweep/graph";
+import type { Backups, Chunk, Went } from "@kubesweep/backup";
+import { type Node, type ObjectRef, wholeNodeOf } from "@kubesweep/graph";
 import { type Catalog, type Resource, resourceOf } from "@kubesweep/kube";
 import { InputError, parseKindName } from "@kubesweep/policy";
 
 /** A saved object without its body, so that a large backup is never in memory whole. */
-export interface Item extends ObjectRef {
+export interface Item extends Node {
   resource: Resource;
-  owners: string[];
   message: string;
-  /** It went with another object, and would come back wrong: a finished run would run again, and a volume has no disk. */
-  isOnlyByName?: boolean;
-  /** The index of the chunk with its last version. */
-  chunk: number;
+  cascaded?: boolean;
+  /** The address of the chunk with its last version. */
+  chunk: string;
 }
 
 export interface Inventory {
-  run: Chunk["run"];
+  /** Undefined if no chunk can be read. */
+  run?: Chunk["run"];
   items: Map<string, Item>;
+  /** What the end chunk lists. */
+  went?: Went[];
   /** How many chunks can't be read. */
   damaged: number;
+  /** It is from before backups had an end chunk. */
+  isOfFormat1: boolean;
 }
 
 /** Undefined if there is no backup. */
 export async function takeInventory(backups: Backups, runId: string): Promise<Inventory | undefined> {
-  const items = new Map<string, Item>();
-  let run: Chunk["run"] | undefined;
-  let damaged = 0;
-  for await (const { index, chunk } of backups.read(runId)) {
+  const inventory: Inventory = { items: new Map(), damaged: 0, isOfFormat1: false };
+  for await (const { address, chunk, format } of backups.read(runId)) {
     if (!chunk) {
-      damaged++;
+      inventory.damaged++;
       continue;
     }
-    run = chunk.run;
+    inventory.run = chunk.run;
+    inventory.isOfFormat1 = format === 1;
+    if ("went" in chunk) {
+      inventory.went = chunk.went;
+      continue;
+    }
     for (const { object, message, cascaded } of chunk.objects) {
-      const { resource } = chunk;
-      const owners = object.metadata.ownerReferences?.map(({ uid }) => uid) ?? [];
-      const isOnlyByName = cascaded && (isVolume(resource) || wholeNodeOf(object).isFinished);
-      items.set(object.metadata.uid, { ...refOf(object), resource, owners, message, isOnlyByName, chunk: index });
+      const item: Item = Object.assign(wholeNodeOf(object), {
+        resource: chunk.resource,
+        message,
+        cascaded,
+        chunk: address,
+      });
+      // Workers' clocks order the chunks in a store, and may disagree.
+      const isOlder = Number(item.resourceVersion) < Number(inventory.items.get(item.uid)?.resourceVersion);
+      if (!isOlder) inventory.items.set(item.uid, item);
     }
   }
-  if (!run && damaged > 0) throw new BackupError(`The backup of run ${runId} is damaged throughout.`);
-  return run && { run, items, damaged };
+  return inventory.run || inventory.damaged > 0 || (await backups.has(runId)) ? inventory : undefined;
 }
 
 /** Splits `KIND/NAME` or `KIND/NAMESPACE/NAME`. */
@@ -77,27 +87,4 @@ export function objectMatcher(
         categories: [],
       },
     );
-}
-
-/** Items in the order to restore them, a group at a time. An owner is in an earlier group than what it owns. */
-export function inRestoreOrder(items: Item[]): Item[][] {
-  const byUid = new Map(items.map((item) => [item.uid, item]));
-  const ranks = new Map<string, number>();
-  const rankOf = (item: Item): number => {
-    if (!ranks.has(item.uid)) {
-      const own = RESTORE_ORDER.indexOf(profileOf(item).restoreOrder ?? "rest");
-      // Set first, so that a cycle of owners ends.
-      ranks.set(item.uid, own);
-      const owners = item.owners.flatMap((uid) => byUid.get(uid) ?? []);
-      ranks.set(item.uid, Math.max(own, ...owners.map((owner) => rankOf(owner) + 1)));
-    }
-    return ranks.get(item.uid) as number;
-  };
-  const groups: Item[][] = [];
-  for (const item of items) {
-    const rank = rankOf(item);
-    groups[rank] ??= [];
-    groups[rank].push(item);
-  }
-  return groups.filter(Boolean);
 }

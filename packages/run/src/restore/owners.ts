@@ -1,37 +1,36 @@
 import {
   type Cluster,
+  findResource,
   getObject,
   groupOf,
   type KubeObject,
-  loadCatalog,
   type OwnerReference,
-  resourceOf,
+  sameKind,
 } from "@kubesweep/kube";
-import type { Inventory } from "./inventory.ts";
+
+export type Relink = (object: KubeObject, savedOwners: string[] | undefined) => Promise<OwnerReference[]>;
 
 /** Kubernetes deletes an object whose owners are all dead, so a reference must point at what lives now, or go. */
-export function ownerRelinker(
-  cluster: Cluster,
-  { items }: Inventory,
-): (object: KubeObject) => Promise<OwnerReference[]> {
+export function ownerRelinker(cluster: Cluster): Relink {
   const presentUids = new Map<string, Promise<string | undefined>>();
 
   async function presentUid(
     { apiVersion, kind, name, uid }: OwnerReference,
-    namespace?: string,
+    namespace: string | undefined,
+    isSaved: boolean,
   ): Promise<string | undefined> {
-    const saved = items.get(uid);
-    const resource = saved?.resource ?? resourceOf(await loadCatalog(cluster), { group: groupOf(apiVersion), kind });
+    const resource = await findResource(cluster, (served) => sameKind(served, { group: groupOf(apiVersion), kind }));
     if (!resource) return undefined;
     const live = await getObject(cluster, resource, { namespace, name }, { metadataOnly: true });
     if (!live || live.metadata.deletionTimestamp) return undefined;
-    return saved || live.metadata.uid === uid ? live.metadata.uid : undefined;
+    return isSaved || live.metadata.uid === uid ? live.metadata.uid : undefined;
   }
 
-  return async ({ metadata: { namespace, ownerReferences = [] } }) => {
+  return async ({ metadata: { namespace, ownerReferences = [] } }, savedOwners = []) => {
     const relinked: OwnerReference[] = [];
     for (const owner of ownerReferences) {
-      if (!presentUids.has(owner.uid)) presentUids.set(owner.uid, presentUid(owner, namespace));
+      if (!presentUids.has(owner.uid))
+        presentUids.set(owner.uid, presentUid(owner, namespace, savedOwners.includes(owner.uid)));
       const uid = await presentUids.get(owner.uid);
       if (uid) relinked.push({ ...owner, uid });
     }

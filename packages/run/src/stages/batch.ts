@@ -53,20 +53,20 @@ export async function rejudge(context: StageContext, entry: Entry, object: KubeO
  * Settles entries side by side, and passes on each result. A request that fails is that entry's outcome alone. Any
  * other error starts no more, and is thrown once those under way have been passed on.
  */
-export async function settleEach(
-  context: StageContext,
-  entries: Entry[],
-  settle: (entry: Entry) => Promise<Entry>,
-  onSettled: (result: Entry, before: Entry) => void,
+export async function settleEach<T extends Entry>(
+  context: Pick<StageContext, "cluster" | "signal">,
+  entries: T[],
+  settle: (entry: T) => Promise<T>,
+  onSettled: (result: T, before: T) => void,
 ): Promise<void> {
   const errors: unknown[] = [];
-  const settleOne = async (entry: Entry): Promise<void> => {
+  const settleOne = async (entry: T): Promise<void> => {
     if (errors.length > 0) return;
     try {
       context.signal.throwIfAborted();
       onSettled(await settle(entry), entry);
     } catch (error) {
-      if (error instanceof ApiError) onSettled(failed(context, entry, error), entry);
+      if (error instanceof ApiError) onSettled({ ...entry, ...failed(context, entry, error) }, entry);
       else errors.push(error);
     }
   };
@@ -74,7 +74,7 @@ export async function settleEach(
   if (errors.length > 0) throw errors[0];
 }
 
-function failed({ cluster }: StageContext, entry: Entry, error: ApiError): Entry {
+function failed({ cluster }: Pick<StageContext, "cluster">, entry: Entry, error: ApiError): Entry {
   const { code, message } = error;
   const refused = code >= 400 && code < 500;
   const advice = code === 403 && message.includes("cannot") ? grantAdvice(cluster) : "";

@@ -4,6 +4,7 @@ import { ApiError, findResource, type KubeObject, qualifiedKind, type Resource, 
 import { type Entry, rootsOf, withFate } from "@kubesweep/plan";
 import type { Work } from "../model/run.ts";
 import type { CandidateList } from "../model/scope.ts";
+import { headOf, holderOf } from "../record/went.ts";
 import { pagesOf, readAgain } from "../scope/reads.ts";
 import { BATCH_SIZE, batches, plannedEntries, rejudge, settleEach } from "./batch.ts";
 import { listAt, markResults, record, type StageContext } from "./stage.ts";
@@ -16,9 +17,7 @@ const LIST_FROM_COUNT = 10;
 
 export async function backUp({ host, run }: StageContext, resource: Resource, objects: SavedObject[]): Promise<void> {
   if (objects.length === 0) return;
-  const { cluster, as, requestedBy, policy } = run;
-  await host.backups.save(run.id, { run: { cluster, as, requestedBy, policy: policy.name }, resource, objects });
-  if (run.saved) await host.backups.makeRoom(run.id);
+  await host.backups.save(run.id, holderOf(run), { run: headOf(run), resource, objects });
 }
 
 /** The work that saves the planned entries among these. */
@@ -93,6 +92,7 @@ export async function saveCascaded(context: StageContext, entries: Entry[], byLi
     const take = async (entry: Entry): Promise<Entry> => {
       const object = await read(entry);
       if (object?.metadata.uid === entry.uid) saved.push({ object, message: entry.message, cascaded: true });
+      else entry.wasAbsent = true;
       return entry;
     };
     await settleEach(context, some, take, (result, entry) => {
@@ -100,6 +100,10 @@ export async function saveCascaded(context: StageContext, entries: Entry[], byLi
         unsaved.set(root, `would take ${refText(entry)}, which could not be saved: ${result.message}`);
     });
     await backUp(context, list.resource, saved);
+    await record(
+      context,
+      some.filter(({ wasAbsent }) => wasAbsent),
+    );
     const roots = unsaved.size > 0 ? await plannedEntries(context, [...unsaved.keys()]) : [];
     await record(
       context,

@@ -9,7 +9,7 @@ import { workToSaveCascaded, workToSavePlanned } from "./save.ts";
 import type { StageContext } from "./stage.ts";
 
 export interface Scheduled {
-  status: Partial<Pick<RunStatus, "gaps" | "decided">>;
+  status: Partial<Pick<RunStatus, "gaps" | "decided" | "hasBackup">>;
   work: Work[];
 }
 
@@ -21,7 +21,6 @@ export async function schedule(context: StageContext): Promise<Scheduled> {
   const { host, run, policy } = context;
   const counts = await host.store.counts(run.id);
   if (counts.planned === 0 && counts.deleted + counts.gone === run.decided?.going) return { status: {}, work: [] };
-  if (run.saved) await host.backups.makeRoom(run.id);
   if (run.saved && run.onlySaves) return { status: {}, work: [] };
 
   const mustSave = isBackedUp(policy) && !run.saved;
@@ -34,7 +33,10 @@ export async function schedule(context: StageContext): Promise<Scheduled> {
 
   const wave = nextWave(entries);
   if (mustSave && wave.length > 0)
-    return { status, work: [...(await workToSavePlanned(context, entries)), ...workToSaveCascaded(entries)] };
+    return {
+      status: { ...status, hasBackup: true },
+      work: [...(await workToSavePlanned(context, entries)), ...workToSaveCascaded(entries)],
+    };
   // What the decision kept may have brought the containers' turn forward.
   if (isOfContainers(wave) && !times?.contentsNotBefore) return { status, work: [{ stage: "schedule" }] };
   return { status, work: batches(wave).map((uids) => ({ stage: "sweep", uids })) };

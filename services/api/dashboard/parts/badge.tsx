@@ -18,6 +18,7 @@ const TONES: Record<string, Tone> = {
   kept: "plain",
   restored: "good",
   exists: "plain",
+  skipped: "plain",
 } satisfies Record<RunState | Outcome | RestoredObject["outcome"], Tone>;
 
 /** States and outcomes have their own tone. */

@@ -1,48 +1,50 @@
-import { refText } from "@kubesweep/graph";
 import { plural } from "@kubesweep/policy";
-import type { Restoration } from "@kubesweep/run";
+import { errorOf, follow, type Report, type RestoreOptions, type Runs, restorationOf } from "@kubesweep/run";
 import { confirm } from "../consent.ts";
 import { EXIT } from "../exit-codes.ts";
 import type { RunFlags } from "../flags.ts";
+import { whoAmI } from "../local.ts";
 import { printJson } from "../print/json.ts";
 import { printHeading } from "../print/report.ts";
-import { printLines, printTable, say } from "../print/text.ts";
+import { printRestored, printRestoredNames, printRestoredTotals } from "../print/restoration.ts";
+import { Screen } from "../print/screen.ts";
+import { say } from "../print/text.ts";
 import { onlyContext, openSession } from "../session.ts";
+import { interruption } from "../signals.ts";
 
 export async function restore(id: string, objects: string[], flags: RunFlags): Promise<void> {
   const { runs } = await openSession(flags);
-  const options = { objects, context: onlyContext(flags) };
-  const asks = !flags.yes && !flags.dryRun;
-  let result = await runs.restore(id, { ...options, dryRun: asks || flags.dryRun });
-  printHeading(result);
-  if (asks && result.counts.planned > 0) {
-    if (process.stderr.isTTY) printObjects(process.stderr, result);
-    const consent = await confirm(`Restore ${plural(result.counts.planned, "object")}?`);
-    if (consent) result = await runs.restore(id, options);
-    else process.exitCode = EXIT.stopped;
-    if (consent === undefined) say("There is no terminal to ask on. Pass --yes to restore, or --dry-run to only plan.");
-  }
+  const options = { objects, context: onlyContext(flags), requestedBy: whoAmI() };
+  const plan = flags.yes && !flags.dryRun ? undefined : await runs.restore(id, { ...options, dryRun: true });
+  if (plan) printHeading(plan);
+  const asks = plan !== undefined && !flags.dryRun && plan.counts.planned > 0;
+  const isShown = asks && process.stderr.isTTY;
+  if (isShown) printRestored(process.stderr, plan);
+  const consent = asks ? await confirm(`Restore ${plural(plan.counts.planned, "object")}?`) : !plan;
+  if (asks && !consent) process.exitCode = EXIT.stopped;
+  if (consent === undefined) say("There is no terminal to ask on. Pass --yes to restore, or --dry-run to only plan.");
 
-  const { planned, restored, exists, failed } = result.counts;
+  const report = consent ? await seeThrough(runs, id, options) : undefined;
+  const result = report ? restorationOf(report) : (plan as NonNullable<typeof plan>);
+  if (!plan) printHeading(result);
+  const { restored, failed } = result.counts;
   if (flags.output === "json") await printJson(result);
-  else if (flags.output === "name")
-    printLines(result.objects.filter(({ outcome }) => outcome === "restored" || outcome === "planned").map(refText));
-  else if (!(asks && planned > 0 && process.stderr.isTTY)) printObjects(process.stdout, result);
-  const others = [exists > 0 && `${exists} already there`, failed > 0 && `${failed} failed`].filter(Boolean).join(", ");
-  say(
-    `${planned > 0 ? `Nothing was restored; ${plural(planned, "object")} planned` : `Restored ${plural(restored, "object")}`}${others && ` (${others})`}.`,
-  );
+  else if (flags.output === "name") printRestoredNames(result);
+  else if (!isShown || (report && failed > 0)) printRestored(process.stdout, result);
+  printRestoredTotals(result);
   if (restored > 0) say("No policy takes them for a day: they are marked kubesweep.dev/keep-until.");
-  if (result.damaged > 0)
-    say(`error: The backup is damaged in ${plural(result.damaged, "part")}, whose objects can't be restored.`, "red");
-  if (failed + result.damaged > 0) process.exitCode = EXIT.failed;
+  if (report?.stop) say(report.state === "failed" ? `error: ${report.stop.message}` : report.stop.message, "red");
+  if (report?.state === "cancelled") process.exitCode = EXIT.interrupted;
+  else if (report?.stop || failed > 0 || result.damaged > 0 || result.endIsLost) process.exitCode = EXIT.failed;
 }
 
-function printObjects(stream: NodeJS.WriteStream, { objects, counts }: Restoration): void {
-  const rows = objects.map(({ namespace = "", kind, name, outcome, message }) => ({
-    cells: [namespace, `${kind}/${name}`, outcome === "planned" ? "restore" : outcome, message],
-    style: outcome === "failed" ? ("red" as const) : undefined,
-  }));
-  printTable(stream, ["NAMESPACE", "OBJECT", counts.planned > 0 ? "PLAN" : "RESULT", "NOTE"], rows);
-  if (rows.length > 0) say();
+/** Ctrl-C cancels it. A restore that was refused before it had a plan is an error, not a report. */
+async function seeThrough(runs: Runs, id: string, options: RestoreOptions): Promise<Report> {
+  const signal = interruption();
+  const screen = new Screen();
+  const started = await runs.startRestore(id, options);
+  await follow(runs, started.id, { signal, onProgress: (report) => screen.showProgress(report) });
+  const report = await runs.get(started.id);
+  if (report.stop && report.state === "failed" && report.total === 0) throw errorOf(report.stop);
+  return report;
 }

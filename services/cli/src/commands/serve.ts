@@ -7,11 +7,20 @@ import { interruption } from "../signals.ts";
 const LOADERS: Record<ServiceName, (flags: ServiceFlags) => Promise<Service>> = {
   api: async () => (await import("@kubesweep/api")).api({ token: process.env.KUBESWEEP_TOKEN }),
   watcher: async () => (await import("@kubesweep/watcher")).watcher,
-  worker: async ({ concurrency = DEFAULT_CONCURRENCY, qps = 500, backupLimit = 256 * 2 ** 20, allowSink = [] }) =>
+  worker: async ({
+    concurrency = DEFAULT_CONCURRENCY,
+    qps = 500,
+    backupStore,
+    backupDays,
+    backupLimit,
+    allowSink = [],
+  }) =>
     (await import("@kubesweep/worker")).worker({
       concurrency,
       qps,
       allowSink,
+      backupStore,
+      backupDays,
       backupLimitBytes: backupLimit,
       backupKey: process.env.KUBESWEEP_BACKUP_KEY,
     }),

@@ -49,9 +49,13 @@ export class Screen {
   }
 }
 
-function describe({ state, counts }: Report): string {
+function describe({ state, counts, restores }: Report): string {
+  if (restores && state !== "sweeping") return "Reading the backup…";
   if (state !== "sweeping") return counts.planned > 0 ? `Searching… ${counts.planned} found` : "Searching…";
-  const done = counts.deleted + counts.gone + counts.failed;
+  const done = Math.min(
+    counts.planned,
+    counts.deleted + counts.gone + counts.failed + (counts.restored ?? 0) + (counts.exists ?? 0),
+  );
   const filled = Math.min(BAR_WIDTH, Math.round((BAR_WIDTH * done) / counts.planned));
-  return `Deleting ${"█".repeat(filled)}${"░".repeat(BAR_WIDTH - filled)} ${done}/${counts.planned}`;
+  return `${restores ? "Restoring" : "Deleting"} ${"█".repeat(filled)}${"░".repeat(BAR_WIDTH - filled)} ${done}/${counts.planned}`;
 }

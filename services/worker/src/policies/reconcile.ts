@@ -7,6 +7,9 @@ import { firstRunTime } from "./cadence.ts";
 import { type NextStep, nextStep } from "./next-run.ts";
 import { eventFor, overClusters, type Readiness, readiness } from "./status.ts";
 
+/** A busy policy has thousands of runs on record, and those that have not ended are among its newest. */
+const NEWEST_RUNS = 100;
+
 export interface PolicyHost extends Pick<Host, "store" | "clusters"> {
   agenda: Agenda;
   tenantAccount?: string;
@@ -123,7 +126,8 @@ async function cancelOutdatedRuns(
   subject: Subject,
   object: StoredPolicy | undefined,
 ): Promise<void> {
-  const runs = await store.list({ policy: subject.namespace ? `${subject.namespace}/${subject.name}` : subject.name });
+  const policy = subject.namespace ? `${subject.namespace}/${subject.name}` : subject.name;
+  const runs = await store.list({ policy, limit: NEWEST_RUNS });
   for (const { id, state, origin } of runs) {
     const isCurrent = origin?.uid === object?.metadata.uid && origin?.generation === object?.metadata.generation;
     if (origin?.kind !== subject.kind || isCurrent || hasEnded(state)) continue;

@@ -1,0 +1,123 @@
+import type { Went } from "@kubesweep/backup";
+import { isClaim, isNamespace, isVolume, type Node, type ObjectRef, type Owner } from "@kubesweep/graph";
+import type { Catalog } from "@kubesweep/kube";
+import { InputError } from "@kubesweep/policy";
+import type { RestoreEntry } from "./entry.ts";
+import { type Inventory, type Item, objectMatcher, parseObjectName } from "./inventory.ts";
+import { wavesOf } from "./order.ts";
+
+/** The entries of a restore: what went and is saved, or else what is named. Without `went`, all that is saved is offered. */
+export function chooseEntries(
+  id: string,
+  { items }: Inventory,
+  went: Went[] | undefined,
+  names: string[],
+  catalog: Catalog,
+): RestoreEntry[] {
+  const certain = new Set(went?.flatMap(([, , , , uid, isCertain]) => (isCertain ? uid : [])));
+  const missing = (went ?? []).flatMap(([group, kind, namespace, name, uid, isCertain]): ObjectRef[] =>
+    isCertain && !items.has(uid) ? [{ group, kind, namespace: namespace ?? undefined, name, uid }] : [],
+  );
+  const matchers = names.map((name) => objectMatcher(catalog, parseObjectName(name)));
+  const all = [...items.values()];
+  const unknown = names.find((_, index) => ![...all, ...missing].some((object) => matchers[index]?.(object)));
+  if (unknown)
+    throw new InputError(
+      `The backup of run ${id} has no ${unknown}. \`kubesweep restore ${id} --dry-run\` lists what it has.`,
+    );
+
+  const wentUids = went && new Set(went.map(([, , , , uid]) => uid));
+  const isNamed = (object: ObjectRef): boolean => matchers.some((matches) => matches(object));
+  const offered = all.filter((item) => (names.length > 0 ? isNamed(item) : (wentUids?.has(item.uid) ?? true)));
+  const skipped = names.length > 0 ? new Map<string, string>() : onlyByName(offered, items, wentUids);
+  const chosen = new Map(offered.filter(({ uid }) => !skipped.has(uid)).map((item) => [item.uid, item]));
+  const plannedEntry = planner(chosen, items, certain);
+  return [
+    ...offered.map((item) =>
+      chosen.has(item.uid)
+        ? plannedEntry(item)
+        : entryOf(item, "skipped", `${skipped.get(item.uid)}; name it to restore it`),
+    ),
+    ...missing
+      .filter((object) => names.length === 0 || isNamed(object))
+      .map((object) => entryOf(object, "failed", "deleted, but not in the backup")),
+  ];
+}
+
+function entryOf(
+  { group, kind, namespace, name, uid, createdAt = "" }: ObjectRef & Partial<Node>,
+  outcome: RestoreEntry["outcome"],
+  message: string,
+): RestoreEntry {
+  return {
+    group,
+    kind,
+    namespace,
+    name,
+    uid,
+    createdAt,
+    resourceVersion: "",
+    outcome,
+    reason: "saved",
+    message,
+    chunk: "",
+    wave: 0,
+  };
+}
+
+/** By UID: why an object would come back wrong. */
+function onlyByName(offered: Item[], items: Map<string, Item>, went: Set<string> | undefined): Map<string, string> {
+  const skipped = new Map<string, string>();
+  for (const item of offered) {
+    if (item.isFinished) skipped.set(item.uid, "it had finished, and would run again");
+    else if (item.cascaded && isVolume(item)) skipped.set(item.uid, "its disk went with its claim");
+  }
+  // A pod that its controller makes again gets a new claim too.
+  const staysAway = ({ uid, kind }: Owner): boolean =>
+    skipped.has(uid) || (kind === "Pod" && went?.has(uid) === true && !items.has(uid));
+  const owned = offered.filter(({ cascaded, owners }) => cascaded && owners);
+  for (let size = -1; size !== skipped.size; ) {
+    size = skipped.size;
+    for (const { uid, owners = [] } of owned) {
+      if (!skipped.has(uid) && owners.every(staysAway)) skipped.set(uid, "its owner is not restored");
+    }
+  }
+  return skipped;
+}
+
+function planner(
+  chosen: Map<string, Item>,
+  items: Map<string, Item>,
+  certain: Set<string>,
+): (item: Item) => RestoreEntry {
+  const waves = wavesOf(chosen);
+  const namesOf = (some: Iterable<Item>, test: (item: Item) => unknown): Set<string> =>
+    new Set([...some].filter(test).map(({ name }) => name));
+  const namespaces = namesOf(chosen.values(), isNamespace);
+  const names = namesOf(chosen.values(), () => true);
+  const restoredVolumes = namesOf(chosen.values(), isVolume);
+  const lostVolumes = namesOf(items.values(), (item) => isVolume(item) && item.cascaded);
+
+  return (item) => {
+    const { uid, namespace = "", resource, owners, edges } = item;
+    const entry = entryOf(item, "planned", "");
+    entry.chunk = item.chunk;
+    entry.wave = waves.get(uid) as number;
+    const needed =
+      edges?.flatMap(({ type, to }) => (type === "needs" && typeof to.name === "string" ? to.name : [])) ?? [];
+    if (
+      namespaces.has(namespace) ||
+      names.has(`${resource.plural}.${resource.group}`) ||
+      needed.some((name) => names.has(name))
+    )
+      entry.followsOthers = true;
+    if (item.cascaded && certain.has(uid)) entry.wasCascaded = true;
+    if (isClaim(item) && needed.some((name) => lostVolumes.has(name))) entry.volume = "gone";
+    if (isClaim(item) && needed.some((name) => restoredVolumes.has(name))) entry.volume = "restored";
+    if (owners) {
+      entry.savedOwners = owners.flatMap((owner) => (items.has(owner.uid) ? owner.uid : []));
+      entry.awaitsOwners = owners.some((owner) => (waves.get(owner.uid) ?? -1) >= entry.wave);
+    }
+    return entry;
+  };
+}
