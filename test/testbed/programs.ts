@@ -16,6 +16,7 @@ const PACKAGES = {
   helm: ["kubernetes-helm"],
   "redis-server": ["valkey-server"],
   "docker-compose": ["docker-compose"],
+  minio: ["minio-server"],
 };
 
 export type ProgramName = keyof typeof PACKAGES;
