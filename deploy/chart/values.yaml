@@ -24,6 +24,9 @@ rbac:
       resources: ["*"]
   # Also let workers create and patch all that, which restoring those runs needs. Backups are made either way.
   restore: false
+  # With restore, also let workers bind and escalate, which restoring a role or binding wider than their own needs.
+  # They can then grant anyone anything.
+  restoreRoles: false
 
 tenants:
   # SweepPolicies and ConditionalTTLs act as this ServiceAccount of their own namespace, which need not exist.
@@ -50,8 +53,16 @@ worker:
   concurrency: 32
   # Requests a second to the cluster, by all workers together. 0 is unlimited.
   qps: 500
-  # Room for backups in Redis, in Mi or Gi.
-  backupLimit: 256Mi
+  # s3://BUCKET/PREFIX, to keep backups and finished runs' records where they outlive Redis. If empty, they are in Redis.
+  backupStore: ""
+  # A Secret of yours with the store's AWS_* variables. Only workers get it.
+  backupStoreSecret: ""
+  # For the workers' ServiceAccount, as when a cloud role such as eks.amazonaws.com/role-arn opens the store.
+  serviceAccountAnnotations: {}
+  # How many days a backup is kept.
+  backupDays: 7
+  # Room for all backups, in Mi or Gi. If empty, 512Mi in Redis, and no limit with a backupStore.
+  backupLimit: ""
   # Origins outside the cluster that a ConditionalTTL may send its CloudEvent to.
   allowSinks: []
   resources:
@@ -79,9 +90,11 @@ podMonitor:
 # The bundled Redis, which is Valkey. It is left out when externalRedis has a url or a urlSecret.
 redis:
   image: valkey/valkey:9.1-alpine
-  # In Mi or Gi, and at least three times worker.backupLimit: backups can double for a moment, and runs need the rest.
-  maxMemory: 768Mi
-  storage: 4Gi
+  # In Mi or Gi. Without a worker.backupStore, at least three times the room for backups: they can double for a moment,
+  # and runs need the rest.
+  maxMemory: 1536Mi
+  # The size of a new volume. An upgrade leaves an existing one as it is.
+  storage: 6Gi
   # The cluster's default if empty.
   storageClass: ""
   # Admit only kubesweep's own pods.
@@ -89,7 +102,7 @@ redis:
   resources:
     requests: { cpu: 50m, memory: 256Mi }
     # Twice maxMemory, because rewriting the append-only file forks the process.
-    limits: { memory: 1536Mi }
+    limits: { memory: 3Gi }
 
 externalRedis:
   # redis://:PASSWORD@HOST:PORT, or rediss:// for TLS.

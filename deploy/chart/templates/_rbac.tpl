@@ -44,6 +44,9 @@ subjects:
 - {apiGroups: [cleaner.vtex.io], resources: [conditionalttls], verbs: [get, list, patch, delete]}
 - {apiGroups: [cleaner.vtex.io], resources: [conditionalttls/status], verbs: [patch]}
 - {apiGroups: [""], resources: [events], verbs: [create]}
+{{- if and .Values.rbac.restore .Values.rbac.restoreRoles }}
+- {apiGroups: [rbac.authorization.k8s.io], resources: [roles, clusterroles], verbs: [bind, escalate]}
+{{- end }}
 {{ include "kubesweep.rules.scope" (concat (list . "get" "list" "delete") $restore) }}
 {{- end }}
 

@@ -3,6 +3,9 @@
 {{- $bundled := include "kubesweep.bundlesRedis" . }}
 {{- $external := .Values.externalRedis }}
 {{- $redisHost := printf "%s.%s.svc" (include "kubesweep.name" (list . "redis")) .Release.Namespace }}
+{{- if and .Values.worker.backupStoreSecret (not .Values.worker.backupStore) }}
+{{- fail "worker.backupStoreSecret is set without worker.backupStore, so backups would stay in Redis. Set both or neither." }}
+{{- end }}
 {{- range $service := list "watcher" "worker" "api" }}
 {{- $this := list $ $service }}
 {{- $values := get $.Values $service }}
@@ -24,6 +27,10 @@ spec:
         prometheus.io/port: "8080"
         {{- with $external.url }}
         checksum/redis-url: {{ sha256sum . | quote }}
+        {{- end }}
+        {{- with $values.serviceAccountAnnotations }}
+        # A cloud role is given to a pod when it is created, so a new role needs new pods.
+        checksum/service-account: {{ toJson . | sha256sum | quote }}
         {{- end }}
     spec:
       {{- include "kubesweep.pod" $this | nindent 6 }}
@@ -54,11 +61,23 @@ spec:
             - --report-only={{ $.Values.reportOnly }}
             - --concurrency={{ int $values.concurrency }}
             - --qps={{ int $values.qps }}
-            - --backup-limit={{ $values.backupLimit }}
+            {{- with $values.backupStore }}
+            - {{ printf "--backup-store=%s" . | quote }}
+            {{- end }}
+            {{- with $values.backupDays }}
+            - --backup-days={{ int . }}
+            {{- end }}
+            {{- with $values.backupLimit }}
+            - --backup-limit={{ . }}
+            {{- end }}
             {{- range $values.allowSinks }}
             - {{ printf "--allow-sink=%s" . | quote }}
             {{- end }}
             {{- end }}
+          {{- if and (eq $service "worker") $values.backupStoreSecret }}
+          envFrom:
+            - secretRef: {name: {{ $values.backupStoreSecret | quote }}}
+          {{- end }}
           env:
             - name: KUBESWEEP_NAMESPACE
               valueFrom: {fieldRef: {fieldPath: metadata.namespace}}

@@ -2,7 +2,11 @@
 ---
 apiVersion: v1
 kind: ServiceAccount
-metadata: {{- include "kubesweep.metadata" (list $ .) | nindent 2 }}
+metadata:
+  {{- include "kubesweep.metadata" (list $ .) | nindent 2 }}
+  {{- with (get $.Values .).serviceAccountAnnotations }}
+  annotations: {{- toYaml . | nindent 4 }}
+  {{- end }}
 {{ include "kubesweep.grant" (dict "root" $ "service" . "kind" "ClusterRole" "rules" (print "kubesweep.rules." .)) }}
 {{- end }}
 {{ include "kubesweep.grant" (dict "root" . "service" "worker" "kind" "Role" "rules" "kubesweep.rules.readPause") }}

@@ -1,8 +1,14 @@
 {{- if include "kubesweep.bundlesRedis" . }}
 {{- $this := list . "redis" }}
 {{- $maxMemory := include "kubesweep.mebibytes" .Values.redis.maxMemory | atoi }}
-{{- if lt $maxMemory (include "kubesweep.mebibytes" .Values.worker.backupLimit | mul 3) }}
-{{- fail "redis.maxMemory must be at least three times worker.backupLimit. Raise it, and redis.resources with it." }}
+{{- $backups := .Values.worker.backupLimit | default "512Mi" }}
+{{- if and (not .Values.worker.backupStore) (lt $maxMemory (include "kubesweep.mebibytes" $backups | mul 3)) }}
+{{- fail (printf "redis.maxMemory (%s) must be at least three times worker.backupLimit (%s). Raise it and redis.resources, lower the limit, or set worker.backupStore." .Values.redis.maxMemory $backups) }}
+{{- end }}
+{{- /* Kubernetes refuses a change to a claim template, so another size would fail the whole upgrade. */}}
+{{- $storage := .Values.redis.storage }}
+{{- with lookup "apps/v1" "StatefulSet" .Release.Namespace (include "kubesweep.name" $this) }}
+{{- $storage = (first .spec.volumeClaimTemplates).spec.resources.requests.storage }}
 {{- end }}
 apiVersion: apps/v1
 kind: StatefulSet
@@ -66,7 +72,7 @@ spec:
         storageClassName: {{ . | quote }}
         {{- end }}
         resources:
-          requests: {storage: {{ .Values.redis.storage | quote }}}
+          requests: {storage: {{ $storage | quote }}}
 ---
 apiVersion: v1
 kind: Service

@@ -75,6 +75,52 @@ test("each account has the rights and the secrets that it needs, and is refused 
   expect(await keysOf("redis")).toEqual(["redis-password"]);
 });
 
+test("workers create roles and bindings wider than their own only with both restore and restoreRoles", async ({
+  cluster,
+  namespace,
+  release,
+}) => {
+  const apiGroup = "rbac.authorization.k8s.io";
+  const rules = [{ apiGroups: [""], resources: ["secrets"], verbs: ["update"] }];
+  const binding = {
+    roleRef: { apiGroup, kind: "ClusterRole", name: "edit" },
+    subjects: [{ kind: "User", name: "ada" }],
+  };
+  const wider = { Role: { rules }, ClusterRole: { rules }, RoleBinding: binding, ClusterRoleBinding: binding };
+  const own = release.namespace.name;
+  const verbs = ["bind", "escalate"].flatMap((verb) => [
+    `${verb} roles.${apiGroup}`,
+    `${verb} clusterroles.${apiGroup}`,
+  ]);
+  const verbsOf = (service: string) => allowed(cluster, `${own}:${release.name}-${service}`, verbs);
+
+  async function expectAnswers(answer: string) {
+    const token = await cluster.tokenFor(own, `${release.name}-worker`);
+    for (const [kind, content] of Object.entries(wider)) {
+      const path = `${await namespace.path(kind)}?dryRun=All`;
+      const body = { apiVersion: `${apiGroup}/v1`, kind, metadata: { name: "wider" }, ...content };
+      const create = () =>
+        cluster.api.call("POST", path, { token, body }).then(
+          () => "created",
+          ({ message }) => message,
+        );
+      await expect.poll(create, { message: kind }).toContain(answer);
+    }
+  }
+
+  await release.deploy({ rbac: { restore: true } });
+  await expectAnswers("is attempting to grant RBAC permissions not currently held");
+  expect(await verbsOf("worker")).toEqual([]);
+
+  expect(await release.deploy({ rbac: { restore: true, restoreRoles: true } })).toContain("may bind and escalate");
+  await expectAnswers("created");
+  expect(await Promise.all(SERVICES.map(verbsOf))).toEqual([[], verbs, []]);
+
+  expect(await release.deploy({ rbac: { restoreRoles: true } })).toContain("rbac.restoreRoles grants nothing");
+  await expectAnswers("cannot create resource");
+  expect(await verbsOf("worker")).toEqual([]);
+});
+
 test("the token and the backup key survive an upgrade and a reinstall", async ({ release }) => {
   await release.deploy();
   const keys = await release.keys();
@@ -90,6 +136,11 @@ test("the token and the backup key survive an upgrade and a reinstall", async ({
 test.for([
   ["reportonly=true", "reportonly"],
   ["worker.backupLimit=1Gi", "at least three times worker.backupLimit"],
+  ["redis.maxMemory=1535Mi", "at least three times worker.backupLimit (512Mi)"],
+  ["worker.backupLimit=1GB", "backupLimit"],
+  ["worker.backupDays=0", "backupDays"],
+  ["worker.backupStore=bucket/prefix", "backupStore"],
+  ["worker.backupStoreSecret=s3", "without worker.backupStore"],
   ["keda.minReplicas=0", "minReplicas"],
   ["externalRedis.url=redis.internal", "url"],
   ["externalRedis.url=redis://a,externalRedis.urlSecret=b", "not both"],

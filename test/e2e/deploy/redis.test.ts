@@ -21,7 +21,7 @@ test("services wait for the bundled Redis, which needs its password and keeps wh
   const ask = async (...words: string[]) => (await redis.exec(["valkey-cli", "-p", "6379", ...words])).stdout.trim();
   expect(await ask("config", "get", "appendfsync")).toBe("appendfsync\nalways");
   expect(await ask("config", "get", "maxmemory-policy")).toBe("maxmemory-policy\nnoeviction");
-  expect(await ask("config", "get", "maxmemory")).toBe(`maxmemory\n${768 * 2 ** 20}`);
+  expect(await ask("config", "get", "maxmemory")).toBe(`maxmemory\n${1536 * 2 ** 20}`);
   const stranger = await redis.exec(["env", "-u", "REDISCLI_AUTH", "valkey-cli", "-e", "-p", "6379", "ping"]);
   expect(stranger.stdout + stranger.stderr).toContain("NOAUTH");
   expect(stranger.code).toBe(1);

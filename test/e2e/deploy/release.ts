@@ -19,9 +19,9 @@ type Component = (typeof SERVICES)[number] | "redis";
 export interface Release {
   name: string;
   namespace: Namespace;
-  /** Installs or upgrades it. */
-  deploy(values?: Json): Promise<void>;
-  uninstall(): Promise<void>;
+  /** Installs or upgrades it, and resolves with Helm's output, which ends with the chart's notes. */
+  deploy(values?: Json, options?: { chart?: string; flags?: string[] }): Promise<string>;
+  uninstall(): Promise<unknown>;
   keys(): Promise<Record<string, string>>;
   /** A pod that the real controllers made, and so one that passed admission. */
   pod(component: Component): Promise<Json>;
@@ -40,14 +40,18 @@ export const test = base.extend<{ machine: Machine; kubelet: Kubelet; release: R
     const name = uniqueName("sweep");
     const namespace = await cluster.createNamespace({ labels: { "pod-security.kubernetes.io/enforce": "restricted" } });
     const succeed = async (args: string[], input?: string) => {
-      const { code, stderr } = await helm([...args, "--namespace", namespace.name], { input: input ?? "" });
+      const { code, stdout, stderr } = await helm([...args, "--namespace", namespace.name], { input: input ?? "" });
       expect(code, stderr).toBe(0);
+      return stdout;
     };
     const release: Release = {
       name,
       namespace,
-      deploy: (values = {}) =>
-        succeed(["upgrade", "--install", name, CHART, "--skip-crds", "--values", "-"], JSON.stringify(values)),
+      deploy: (values = {}, { chart = CHART, flags = [] } = {}) =>
+        succeed(
+          ["upgrade", "--install", name, chart, "--skip-crds", ...flags, "--values", "-"],
+          JSON.stringify(values),
+        ),
       uninstall: () => succeed(["uninstall", name, "--ignore-not-found"]),
       keys: async () => secretData(await namespace.get("Secret", `${name}-keys`)),
       pod: (component) =>
