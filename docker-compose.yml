@@ -56,7 +56,7 @@ services:
       - --appendonly yes
       - --appendfsync always
       - --save ""
-      - --maxmemory 768mb
+      - --maxmemory 1536mb
       - --maxmemory-policy noeviction
     environment:
       REDISCLI_AUTH: ${KUBESWEEP_REDIS_PASSWORD:?set it in .env, as docs/operating.md shows}
@@ -78,6 +78,14 @@ services:
       <<: *environment
       KUBESWEEP_BACKUP_KEY: ${KUBESWEEP_BACKUP_KEY:?set it in .env, as docs/operating.md shows}
       KUBESWEEP_REPORT_ONLY: ${KUBESWEEP_REPORT_ONLY:-false}
+      # These have no value here, so that each is passed on only if it is set.
+      KUBESWEEP_BACKUP_STORE:
+      KUBESWEEP_BACKUP_DAYS:
+      KUBESWEEP_BACKUP_LIMIT:
+      AWS_ACCESS_KEY_ID:
+      AWS_SECRET_ACCESS_KEY:
+      AWS_REGION:
+      AWS_ENDPOINT_URL:
 
   api:
     <<: *service

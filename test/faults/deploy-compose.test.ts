@@ -20,10 +20,24 @@ async function config(env: Record<string, string>) {
   return run(await program("docker-compose"), args, { cwd: ROOT, env });
 }
 
+/** Compose shows a variable that it won't pass on as null. */
+const given = (environment: Json): Json =>
+  Object.fromEntries(Object.entries(environment).filter(([, value]) => value !== null));
+
 test.for([...Object.keys(SECRETS), "KUBESWEEP_KUBECONFIG"])("Compose has no default for %s", async (name) => {
   const { code, stderr } = await config({ ...SECRETS, KUBESWEEP_KUBECONFIG: "/kubeconfig", [name]: "" });
   expect(code).not.toBe(0);
   expect(stderr).toContain(name);
+});
+
+test("Compose gives the backup store and its credentials to workers alone", async () => {
+  const store = { KUBESWEEP_BACKUP_STORE: "s3://backups/prod", AWS_ACCESS_KEY_ID: "id", AWS_SECRET_ACCESS_KEY: "key" };
+  const { code, stdout, stderr } = await config({ ...SECRETS, KUBESWEEP_KUBECONFIG: "/kubeconfig", ...store });
+  expect(code, stderr).toBe(0);
+  const { worker, ...others } = JSON.parse(stdout).services;
+  expect(worker.environment).toMatchObject(store);
+  expect(given(worker.environment)).not.toHaveProperty("KUBESWEEP_BACKUP_LIMIT");
+  expect(JSON.stringify(others)).not.toMatch(/AWS_|BACKUP_STORE/);
 });
 
 test("Compose publishes only the API, on loopback, and its commands collect with two workers", async ({
@@ -49,7 +63,7 @@ test("Compose publishes only the API, on loopback, and its commands collect with
     }
     const running = await machine.run({
       command: [...(entrypoint ?? ["kubesweep"]), ...command],
-      env: environment,
+      env: given(environment),
       mounts,
     });
     await running.process.until("health", async () => (await running.exec(healthcheck.test.slice(1))).code === 0);
