@@ -60,6 +60,13 @@ groups:
           summary: Expired objects are deleted more than five minutes late.
           description: Add workers or raise --qps. A policy on a schedule is late by design; `watch` is not.
 
+      - alert: KubesweepBackupsEvicted
+        expr: sum(increase(kubesweep_backups_evicted_total[1h])) > 0
+        labels: { severity: info }
+        annotations:
+          summary: Backups gave way to newer ones before their time, so their runs can't be undone.
+          description: The workers' logs name them. Raise --backup-limit, or use --backup-store.
+
       - alert: KubesweepThrottled
         expr: sum(rate(kubesweep_api_throttled_total[5m])) / sum(rate(kubesweep_api_requests_total[5m])) > 0.05
         for: 15m
