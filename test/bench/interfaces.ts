@@ -14,6 +14,7 @@ export interface Timed {
 /** One way in which users call kubesweep. The queue's peak is the service's, and the library's time is its call's. */
 export interface Interface {
   run(spec: Json): Promise<Timed>;
+  restore(id: string): Promise<{ seconds: number; peakMb?: number }>;
   /** Any other command, against the same runs. */
   command(args: string[]): Promise<{ seconds: number; peakMb?: number }>;
   close(): Promise<unknown>;
@@ -29,11 +30,11 @@ export function scratchFile(name: string, text: string): string {
 }
 
 const LIBRARY_CALL = `
-const [library, policy] = process.argv.slice(1);
+const [library, method, file] = process.argv.slice(1);
 const kubesweep = (await import(library)).connect();
-const spec = JSON.parse((await import("node:fs")).readFileSync(policy, "utf8"));
+const argument = JSON.parse((await import("node:fs")).readFileSync(file, "utf8"));
 const began = performance.now();
-const { id, counts } = await kubesweep.run(spec);
+const { id, counts } = await kubesweep[method](argument);
 console.log(JSON.stringify({ id, counts, seconds: (performance.now() - began) / 1000 }));
 await kubesweep.close();`;
 
@@ -44,19 +45,22 @@ export async function openInterface(bench: Bench, route: Route, name: string): P
     const timing = await bench.kubesweep(route, [...args, ...(service ? ["--remote", service.url] : [])]);
     return { ...timing, peakMb: service ? peakMb(service.process.pid) : timing.peakMb };
   };
+  async function call(method: string, argument: Json): Promise<Timed> {
+    const file = scratchFile("argument.json", JSON.stringify(argument));
+    const args = ["--input-type=module", "-e", LIBRARY_CALL, join(await bench.dist(), "library.js"), method, file];
+    const { stdout, peakMb } = await bench.time(route, process.execPath, args);
+    const report = JSON.parse(stdout);
+    return { seconds: report.seconds, peakMb, report };
+  }
   return {
     command,
     async run(spec) {
+      if (name === "library") return call("run", spec);
       const policy = scratchFile("policy.json", JSON.stringify(spec));
-      if (name !== "library") {
-        const { stdout, ...timing } = await command(["run", "-f", policy, "-o", "json"]);
-        return { ...timing, report: JSON.parse(stdout) };
-      }
-      const args = ["--input-type=module", "-e", LIBRARY_CALL, join(await bench.dist(), "library.js"), policy];
-      const { stdout, peakMb } = await bench.time(route, process.execPath, args);
-      const report = JSON.parse(stdout);
-      return { seconds: report.seconds, peakMb, report };
+      const { stdout, ...timing } = await command(["run", "-f", policy, "-o", "json"]);
+      return { ...timing, report: JSON.parse(stdout) };
     },
+    restore: (id) => (name === "library" ? call("restore", id) : command(["restore", id, "--yes"])),
     close: () => Promise.all([service?.process.kill(), redis?.kill()]),
   };
 }

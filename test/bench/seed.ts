@@ -46,6 +46,32 @@ export async function seedGarbage(cluster: Cluster, count: number, bytes?: numbe
   };
 }
 
+export interface Restorable extends Garbage {
+  saved: Json[];
+  /** Throws unless all the garbage is back with its labels, data and field managers. */
+  checkRestored(): Promise<void>;
+}
+
+export async function seedRestorable(cluster: Cluster, count: number): Promise<Restorable> {
+  const garbage = await seedGarbage(cluster, count);
+  const list = () => garbage.namespace.list("ConfigMap", garbage.selector);
+  const content = ({ metadata: { name, labels, managedFields }, data }: Json) => ({
+    name,
+    labels,
+    managedFields,
+    data,
+  });
+  const saved = await list();
+  assert.equal(saved.length, count);
+  async function checkRestored() {
+    const live = await list();
+    assert.equal(live.length, count);
+    // One at a time, because the difference of two long lists takes minutes to print.
+    for (const [index, object] of live.entries()) assert.deepEqual(content(object), content(saved[index]));
+  }
+  return { ...garbage, saved, checkRestored };
+}
+
 /** Namespaced kinds in 20 groups, as a cluster with many operators has. They go with the scenario's cluster. */
 export async function seedCrds(cluster: Cluster, count: number): Promise<Json[]> {
   const definitions = Array.from({ length: count }, (_, index) =>
