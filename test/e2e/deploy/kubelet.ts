@@ -23,6 +23,7 @@ export function kubelet(cluster: Cluster, machine: Machine, folder: string): Kub
 
   async function environment(pod: Json, container: Json): Promise<Container["env"]> {
     const env = {};
+    for (const { secretRef } of container.envFrom ?? []) Object.assign(env, await secret(pod, secretRef.name));
     for (const { name, value, valueFrom: { secretKeyRef, fieldRef } = {} } of container.env ?? []) {
       if (secretKeyRef) env[name] = (await secret(pod, secretKeyRef.name))[secretKeyRef.key];
       else if (fieldRef) env[name] = fieldRef.fieldPath.split(".").reduce((object, field) => object[field], pod);
