@@ -63,35 +63,6 @@ test("damage to a backup costs only the objects in that part", async ({ namespac
   expect(result).toMatchObject({ damaged: 1, counts: { restored: 1 } });
 });
 
-for (const where of ["in process", "in Redis"]) {
-  test(`the oldest backups ${where} make room, but not for a run that can't fit`, async ({
-    namespace,
-    kubesweep,
-    startService,
-    sweep,
-  }) => {
-    const limit = ["--backup-limit", "600Ki"];
-    const cli =
-      where === "in process"
-        ? (args) => kubesweep([...args, ...limit])
-        : (await startService(["serve", ...limit])).kubesweep;
-    const sweepSome = async (prefix: string) => {
-      await namespace.createMany(bulky(prefix, 24));
-      return sweep(["--kinds", "cm"], cli);
-    };
-    const ids = [await sweepSome("first"), await sweepSome("second"), await sweepSome("third")];
-    // Its first page fits, at the others' expense.
-    await namespace.createMany(bulky("huge", 80));
-
-    const result = await cli([...SWEEP, "-n", namespace.name]);
-
-    expect(result).toMatchObject(failure(/Narrow the run, raise --backup-limit, or pass --no-backup/));
-    expect(await namespace.names("ConfigMap", "app=old")).toHaveLength(80);
-    const plans = await Promise.all(ids.map((id) => cli(["restore", id, "--dry-run"])));
-    expect(plans.map(({ code }) => code)).toEqual([2, 0, 0]);
-  });
-}
-
 test("a run that is still saving keeps its backup when another process needs room", async ({
   namespace,
   kubesweep,

@@ -40,13 +40,15 @@ test("restores equal content, on which the next server-side apply has no conflic
     });
   const read = () => Promise.all(declared("1").map(({ kind, metadata }) => namespace.get(kind, metadata.name)));
   expect(await apply("1")).toMatchObject({ code: 0 });
+  await expect.poll(() => namespace.names("ReplicaSet")).toHaveLength(1);
   const before = await read();
 
   const id = await sweep(["--kinds", "*,pvc"]);
   await expect.poll(async () => (await read()).filter(Boolean)).toEqual([]);
   const { counts, objects } = await json(kubesweep, ["restore", id, "--yes"]);
 
-  expect(counts).toMatchObject({ restored: before.length, failed: 0 });
+  expect(counts).toMatchObject({ restored: before.length + 1, failed: 0 });
+  expect(objects.filter(({ kind }) => kind === "ReplicaSet")).toHaveLength(1);
   expect((await read()).map(content)).toEqual(before.map(content));
   expect(objects.find(({ kind }) => kind === "Job").message).toBe("it runs again");
   expect(await apply("2")).toMatchObject({ code: 0, stderr: "" });
@@ -79,7 +81,7 @@ test("leaves out what the server filled in and would refuse", async ({ cluster, 
 
   expect((await namespace.get("Pod", "debugged")).spec.ephemeralContainers).toBeUndefined();
   const claim = await namespace.get("PersistentVolumeClaim", "data");
-  expect([claim.spec.volumeName, Object.keys(claim.metadata.annotations)]).toEqual(["disk", [KEEP_UNTIL]]);
+  expect([claim.spec.volumeName, Object.keys(claim.metadata.annotations)]).toEqual([undefined, [KEEP_UNTIL]]);
   await expect.poll(token).toBeDefined();
   expect(await token()).not.toBe(oldToken);
   const { annotations } = (await namespace.get("Secret", "token")).metadata;
@@ -129,7 +131,8 @@ test("helm upgrades a release whose objects were restored", async ({ namespace, 
     await writeFile(join(home, `chart/templates/${object.kind}.yaml`), JSON.stringify(object));
   expect(await helm(["install", "shop", "./chart", "--set", "tag=a"])).toMatchObject({ code: 0 });
 
-  expect((await json(kubesweep, ["restore", await sweep(), "--yes"])).counts.restored).toBe(3);
+  await expect.poll(() => namespace.names("ReplicaSet")).toHaveLength(1);
+  expect((await json(kubesweep, ["restore", await sweep(), "--yes"])).counts.restored).toBe(4);
 
   expect(await helm(["upgrade", "shop", "./chart", "--set", "tag=b"])).toMatchObject({ code: 0 });
   expect((await namespace.get("ConfigMap", "settings")).data).toMatchObject({ tag: "b" });
@@ -160,20 +163,22 @@ test("children point at their restored owner, keep a live one and lose a dead on
   expect(await owners("ConfigMap", "shared")).toEqual([live.metadata.uid]);
 });
 
-test("a child waits for an owner that is still being deleted", async ({ namespace, kubesweep, sweep }) => {
+test("a child gets its owner, which was still being deleted, from a second restore", async ({
+  namespace,
+  kubesweep,
+  sweep,
+}) => {
   const parent = await namespace.create(make.secret("parent", OLD, { metadata: { finalizers: ["example.com/slow"] } }));
   await namespace.create(
     make.configMap("child", OLD, { metadata: { ownerReferences: [make.ownerReference(parent)] } }),
   );
   const id = await sweep();
 
-  for (const flag of ["--dry-run", "--yes"]) {
-    const { objects } = await json(kubesweep, ["restore", id, flag], { code: 1 });
-    expect(objects.map(({ message }) => message)).toEqual([
-      `its owner Secret/${namespace.name}/parent must be restored first`,
-      "still being deleted; restore it once it is gone",
-    ]);
-  }
+  const { objects } = await json(kubesweep, ["restore", id, "--yes"], { code: 1 });
+  expect(objects.map(({ message }) => message)).toEqual([
+    "its owner did not come back, so it has none until you restore it again",
+    "still being deleted; restore it once it is gone",
+  ]);
   await namespace.patch("Secret", "parent", { metadata: { finalizers: null } });
   await json(kubesweep, ["restore", id, "--yes"]);
 
@@ -194,8 +199,10 @@ test("restores a CRD before its objects, and a Namespace before its contents", a
   await expect.poll(() => cluster.get("Namespace", name), { timeout: 60_000 }).toBeUndefined();
   await expect.poll(() => cluster.get("CustomResourceDefinition", crd.metadata.name)).toBeUndefined();
 
-  const plan = await json(kubesweep, ["restore", id, "widgets/one", "--dry-run"]);
-  expect(outcomesOf(plan)).toEqual({ "Widget/one": "planned" });
+  const alone = await json(kubesweep, ["restore", id, "widgets/one", "--dry-run"], { code: 1 });
+  expect(alone.objects).toMatchObject([{ outcome: "failed", message: expect.stringContaining("its CRD first") }]);
+  const plan = await json(kubesweep, ["restore", id, "--dry-run"]);
+  expect(outcomesOf(plan)).toMatchObject({ "Widget/one": "planned" });
   expect((await json(kubesweep, ["restore", id, "--yes"])).counts.restored).toBe(4);
 
   expect((await preview.get(`${widget.apiVersion}/Widget`, "one")).spec).toEqual({ size: 3 });

@@ -31,6 +31,21 @@ export function draftOf(saved: KubeObject, owners: OwnerReference[], now: number
   return own;
 }
 
+/** The saved field managers. They name an owner by its UID, which is new if it was restored too. */
+export function managersOf(
+  { metadata: { managedFields = [], ownerReferences = [] } }: KubeObject,
+  owners: OwnerReference[] = [],
+): unknown[] {
+  if (ownerReferences.length === 0) return managedFields;
+  let text = JSON.stringify(managedFields);
+  for (const { kind, name, uid } of ownerReferences) {
+    text = text.replaceAll(`\\"${uid}\\"`, (saved) =>
+      saved.replace(uid, owners.find((owner) => owner.kind === kind && owner.name === name)?.uid ?? uid),
+    );
+  }
+  return JSON.parse(text);
+}
+
 /** A restore created it. */
 export function isRestored({ metadata: { labels, annotations } }: KubeObject): boolean {
   return (annotations?.[KEEP_UNTIL] ?? labels?.[KEEP_UNTIL]) !== undefined;

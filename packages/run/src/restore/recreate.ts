@@ -22,7 +22,7 @@ import {
   patchObject,
   type Resource,
 } from "@kubesweep/kube";
-import { draftOf, isRestored } from "./draft.ts";
+import { draftOf, isRestored, managersOf } from "./draft.ts";
 import type { RestoreEntry } from "./entry.ts";
 import { isDenial, restoreRefusal } from "./refusal.ts";
 
@@ -119,17 +119,19 @@ export async function finish(
   { metadata }: KubeObject,
   ownerReferences?: OwnerReference[],
 ): Promise<string[]> {
-  const { managedFields } = object.metadata;
+  let isLinked = !ownerReferences;
+  const patch = (fields: object): Promise<unknown> =>
+    patchObject(cluster, resource, metadata, { metadata: { uid: metadata.uid, ...fields } });
   try {
-    if (managedFields?.length || ownerReferences) {
-      await patchObject(cluster, resource, metadata, {
-        metadata: { uid: metadata.uid, managedFields, ownerReferences },
-      });
-    }
+    // In one patch, we would stay the manager of the references.
+    if (ownerReferences) await patch({ ownerReferences });
+    isLinked = true;
+    const managedFields = managersOf(object, ownerReferences ?? metadata.ownerReferences);
+    if (managedFields.length > 0) await patch({ managedFields });
     return [];
   } catch (error) {
     if (!(error instanceof ApiError)) throw error;
-    const harm = ownerReferences ? "it has no owner" : "the next server-side apply may conflict";
+    const harm = isLinked ? "the next server-side apply may conflict" : "it has no owner";
     return [`${harm} until you restore it again: ${refusalText(resource, error)}`];
   }
 }

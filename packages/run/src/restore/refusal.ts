@@ -9,6 +9,8 @@ export function isDenial({ code, message }: ApiError): boolean {
 
 /** Why the server refused to create an object again, and for a missing right, how to grant it. */
 export function restoreRefusal(cluster: Cluster, kind: GroupKind, error: ApiError): string {
+  if (error.code === 404 && !error.status?.details?.name)
+    return "the cluster does not serve its kind; restore or install its CRD first";
   const text = refusalText(kind, error);
   if (!isDenial(error)) return text;
   const value = ESCALATION.test(error.message) ? "rbac.restoreRoles" : "rbac.restore";
