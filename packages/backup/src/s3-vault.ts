@@ -29,6 +29,8 @@ export class S3Vault implements ListableVault, RecordShelf {
     const { AWS_ENDPOINT_URL, AWS_ENDPOINT_URL_S3, AWS_REGION, AWS_DEFAULT_REGION } = process.env;
     // Other makers' servers rarely have a host name for each bucket, or a region.
     const isOwnServer = Boolean(AWS_ENDPOINT_URL || AWS_ENDPOINT_URL_S3);
+    // The warning is about later versions of the SDK than the one that we pin, so a user can do nothing about it.
+    process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= "true";
     this.#client = new S3Client({
       forcePathStyle: isOwnServer,
       region: AWS_REGION || AWS_DEFAULT_REGION || (isOwnServer ? "us-east-1" : undefined),

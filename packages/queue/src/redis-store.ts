@@ -97,6 +97,14 @@ export class RedisStore implements RunStore {
     if (!run.hasBackup) await this.#allowances.enter(run);
   }
 
+  /** A run whose backup has given way stays on record like any other without one. */
+  async outliveBackup(id: string): Promise<void> {
+    const kept = await this.get(id);
+    if (!kept) return;
+    const run = { ...kept, hasBackup: false, isUnclosed: false, revision: kept.revision + 1 };
+    if (await this.#write(run, [], {})) await this.#allowances.enter(run);
+  }
+
   /** Keeps a run that 0.1.0 stored until it is removed. */
   async keep({ id, policy }: Run): Promise<void> {
     await lua.keepRun(this.#redis, [...lua.runKeys(id), ...lua.indexKeys(policy.name)]);

@@ -33,8 +33,8 @@ export async function openBackups(
     days: backupDays,
     underWay: async () => new Set((await store.unfinished()).map(({ id }) => id)),
     async onDropped({ runId, bytes }, why) {
-      await store.remove(runId);
-      if (why !== "evicted") return;
+      if (why === "expired") return store.remove(runId);
+      await store.outliveBackup(runId);
       metrics.evicted();
       log.warn({ run: runId, bytes }, "backup evicted");
     },

@@ -66,7 +66,7 @@ export interface Profile extends GroupKind {
   restoreOrder?: (typeof RESTORE_ORDER)[number];
   /** Removes what the server once filled in, and refuses or trips over when it is sent back. */
   repair?(draft: Body): void;
-  /** Kubernetes makes this one by itself, so a restore finds it there and only adds what was saved. */
+  /** It is as Kubernetes makes it by itself. Such a one needs no backup, and a restore may write over it. */
   isAutomatic?(object: KubeObject): boolean;
   /** A status can't be created, so one that had finished starts over. */
   runsAgain?: boolean;

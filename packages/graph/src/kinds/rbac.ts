@@ -46,10 +46,12 @@ function bindingFacts({ metadata, roleRef, subjects }: Body): Facts {
   return { edges: [...edgeTo("needs", "roleRef", role), ...served] };
 }
 
-const isDefault = ({ metadata }: KubeObject): boolean => metadata.name === "default";
-
-function isUntouched({ metadata }: KubeObject): boolean {
-  return !metadata.managedFields?.some(({ manager }) => manager !== "kube-controller-manager");
+/** Its metadata can't tell: the server tracks no field managers on an object that was created empty. */
+function isUntouchedDefault(account: Body): boolean {
+  const { name, labels, annotations } = account.metadata;
+  const { imagePullSecrets, secrets, automountServiceAccountToken } = account;
+  const settings = [labels, annotations, imagePullSecrets, secrets, automountServiceAccountToken];
+  return name === "default" && settings.every((setting) => setting === undefined);
 }
 
 const COMMON = { group: RBAC, fromMetadata: bootstrapFacts, sweepOrder: "rights" } as const;
@@ -58,8 +60,7 @@ export const ACCESS: Profile[] = [
   {
     group: "",
     kind: "ServiceAccount",
-    fromMetadata: (account) => (isDefault(account) && isUntouched(account) ? { isDerived: true } : undefined),
-    isAutomatic: isDefault,
+    isAutomatic: isUntouchedDefault,
     fromBody: (account) => ({ edges: namedReferences(account) }),
     needs: ["Secret"],
     usualUserOf: ["Secret"],

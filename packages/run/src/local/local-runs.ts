@@ -63,7 +63,7 @@ export class LocalRuns extends StoredRuns {
       limitBytes: options.backupLimitBytes ?? (shelf ? Number.POSITIVE_INFINITY : BACKUP_LIMIT_BYTES),
       days,
       underWay: async () => new Set((await store.list()).flatMap(({ id, state }) => (hasEnded(state) ? [] : id))),
-      onDropped: ({ runId }) => store.remove(runId),
+      onDropped: async ({ runId }, why) => (why === "expired" ? store.remove(runId) : undefined),
     });
     const store: LocalStore = new LocalStore(new History(join(stateFolder(), "runs"), days), new Archive(backups));
     return new LocalRuns(options, { store, clusters, backups, ownNamespace }, shelf);

@@ -29,7 +29,8 @@ export class Reporter {
   ): Promise<Report> {
     const counts = await this.#store.counts(run.id);
     const report = summarise(run, counts);
-    if (report.backedUp && hasEnded(run.state) && !isUntouched(counts)) report.backedUp = await this.#hasBackup(run.id);
+    const isOnlyPlan = run.state === "done" && isUntouched(counts);
+    if (report.backedUp && hasEnded(run.state) && !isOnlyPlan) report.backedUp = await this.#hasBackup(run.id);
     if (limit === 0 && !search && !outcome) return report;
     const needle = search?.toLowerCase();
     const matches = (await this.#objects(run, counts)).filter(

@@ -3,7 +3,6 @@ import {
   type Body,
   gibText,
   isClaim,
-  nodeOf,
   profileOf,
   type Reader,
   readByName,
@@ -78,7 +77,7 @@ export async function recreate(saved: Saved, owners: OwnerReference[]): Promise<
     if (isGoing) await sleep(POLL_MS, undefined, { signal });
     else if (live && isUnfinished(live, saved))
       return isDryRun ? { outcome: "planned", message: "an earlier restore is unfinished" } : success(live);
-    else if (live && profile.isAutomatic?.(live) && nodeOf(live).isDerived)
+    else if (live && profile.isAutomatic?.(live))
       return success(isDryRun ? live : await patchObject(cluster, resource, live.metadata, draft));
     else if (live || created.status?.reason === "AlreadyExists") return EXISTS;
     // A dry run has not created what this one is missing.
@@ -147,10 +146,12 @@ function isUnfinished(live: KubeObject, { object, entry }: Saved): boolean {
 
 /** Undefined if there is none, or no telling. */
 export function liveTwin({ cluster, resource, object }: Saved): Promise<KubeObject | undefined> {
-  return getObject(cluster, resource, object.metadata, { metadataOnly: true }).catch((error) => {
-    if (!(error instanceof ApiError)) throw error;
-    return undefined;
-  });
+  return getObject(cluster, resource, object.metadata, { metadataOnly: !profileOf(resource).isAutomatic }).catch(
+    (error) => {
+      if (!(error instanceof ApiError)) throw error;
+      return undefined;
+    },
+  );
 }
 
 /** How it will differ from what was saved. A claim whose volume is gone is unbound here. */

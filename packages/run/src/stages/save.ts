@@ -91,8 +91,9 @@ export async function saveCascaded(context: StageContext, entries: Entry[], byLi
     const unsaved = new Map<string, string>();
     const take = async (entry: Entry): Promise<Entry> => {
       const object = await read(entry);
-      if (object?.metadata.uid === entry.uid) saved.push({ object, message: entry.message, cascaded: true });
-      else entry.wasAbsent = true;
+      if (object?.metadata.uid !== entry.uid) entry.wasAbsent = true;
+      else if (profileOf(entry).isAutomatic?.(object)) entry.isDerived = true;
+      else saved.push({ object, message: entry.message, cascaded: true });
       return entry;
     };
     await settleEach(context, some, take, (result, entry) => {
@@ -102,7 +103,7 @@ export async function saveCascaded(context: StageContext, entries: Entry[], byLi
     await backUp(context, list.resource, saved);
     await record(
       context,
-      some.filter(({ wasAbsent }) => wasAbsent),
+      some.filter(({ wasAbsent, isDerived }) => wasAbsent || isDerived),
     );
     const roots = unsaved.size > 0 ? await plannedEntries(context, [...unsaved.keys()]) : [];
     await record(
