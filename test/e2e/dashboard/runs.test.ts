@@ -142,15 +142,18 @@ test("follows a run to its end, explains what it deleted, and restores that afte
   await textOf(dialog).toContain("Would restore 1 object");
   expect(await namespace.names("ConfigMap")).toEqual([]);
   await button(dialog, "Restore 1 object").click();
-  await textOf(dialog).toContain("Restored 1 object");
+  await textOf(card(page, "Summary")).toMatch(/done.*Restored 1 Already there 0/);
   expect(await namespace.names("ConfigMap")).toEqual(["old-001"]);
-  await button(dialog, "Close").click();
+  await card(page, "Summary").getByRole("link", { name: id }).click();
 
   await button(page, "Restore all").click();
+  await textOf(dialog).toMatch(/Would restore 2 objects.*1 already there/);
   await button(dialog, "Restore 2 objects").click();
-  await textOf(dialog).toMatch(/Restored 2 objects.*1 already there/);
+  await textOf(card(page, "Summary")).toMatch(/done.*Restored 2 Already there 1/);
   expect(await namespace.names("ConfigMap")).toHaveLength(3);
-  await button(dialog, "Close").click();
+  await button(page, "exists 1").click();
+  await textOf(card(page, "Objects").getByRole("link")).toBe("ConfigMap/old-001");
+  await button(page, "restored 2").click();
   await page.getByRole("link", { name: "ConfigMap/old-002" }).click();
   await textOf(card(page, `ConfigMap/${namespace.name}/old-002`)).toMatch(/live.*keep-marker keeps it/);
 });

@@ -8,7 +8,7 @@ import { Notices } from "../parts/notice.tsx";
 import { Reason } from "../parts/reason.tsx";
 import { type Column, Table } from "../parts/table.tsx";
 import { Time } from "../parts/time.tsx";
-import { runLink } from "../route.ts";
+import { RunLink } from "../runs/link.tsx";
 import { Restore } from "../runs/restore.tsx";
 
 const VERBS = { delete: "deletes it", approve: "asks to delete it", report: "reports it" };
@@ -99,11 +99,8 @@ function Deleted({ object, deletion, onChange }: DeletedProps): VNode {
   return (
     <footer>
       <p>
-        Deleted <Time at={at} /> by run{" "}
-        <a class="id" href={runLink(runId)}>
-          {runId}
-        </a>
-        , policy <strong>{policy}</strong>, for {requestedBy}: {message}. {!undo && "There is no backup of it."}
+        Deleted <Time at={at} /> by run <RunLink id={runId} />, policy <strong>{policy}</strong>, for {requestedBy}:{" "}
+        {message}. {!undo && "There is no backup of it."}
       </p>
       {undo && (
         <button type="button" onClick={() => setRestoring(true)}>

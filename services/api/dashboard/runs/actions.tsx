@@ -19,7 +19,7 @@ export function canRestore({ state, backedUp, counts }: Report): boolean {
 }
 
 export function Actions({ report, onChange }: { report: Report; onChange(): void }): VNode {
-  const { id, cluster, server, state, stop, notes, backedUp, counts } = report;
+  const { id, cluster, server, state, stop, notes, backedUp, counts, restores } = report;
   const [asking, ask] = useState<Verb>();
   const close = (): void => ask(undefined);
   const send = (verb: Verb) => (): Promise<unknown> => call("POST", `${runPath(id)}/${verb}`).finally(onChange);
@@ -52,7 +52,11 @@ export function Actions({ report, onChange }: { report: Report; onChange(): void
       )}
       {asking === "cancel" && (
         <Confirm title="Cancel this run?" verb="Cancel the run" act={send("cancel")} onClose={close}>
-          <p>It deletes nothing more, and can't be continued.</p>
+          <p>
+            {restores
+              ? "What is already back stays. Restore again to bring back the rest."
+              : "It deletes nothing more, and can't be continued."}
+          </p>
         </Confirm>
       )}
       {asking === "restore" && <Restore runId={id} onClose={close} />}

@@ -3,30 +3,23 @@ import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { MOST_RUNS_LISTED } from "../../src/limits.ts";
 import { withQuery } from "../api.ts";
-import { Badge } from "../parts/badge.tsx";
 import { Pending } from "../parts/notice.tsx";
 import { Page } from "../parts/page.tsx";
 import { type Column, Table } from "../parts/table.tsx";
 import { Time } from "../parts/time.tsx";
-import { runLink } from "../route.ts";
 import { useQuery } from "../use-query.ts";
+import { Purpose, RunLink } from "./link.tsx";
 import { Progress } from "./progress.tsx";
 import { resultOf } from "./result.ts";
+import { State } from "./state.tsx";
 
 const AT_A_TIME = 50;
 
 const COLUMNS: Column<Report>[] = [
-  {
-    title: "Run",
-    cell: ({ id }) => (
-      <a class="id" href={runLink(id)}>
-        {id}
-      </a>
-    ),
-  },
-  { title: "Policy", cell: ({ policy }) => policy },
+  { title: "Run", cell: ({ id }) => <RunLink id={id} /> },
+  { title: "Policy", cell: (report) => <Purpose report={report} /> },
   { title: "Cluster", cell: ({ cluster }) => cluster },
-  { title: "State", cell: ({ state }) => <Badge word={state} /> },
+  { title: "State", cell: (report) => <State report={report} /> },
   {
     title: "Objects",
     cell: (report) => (

@@ -1,5 +1,5 @@
 import { qualifiedKind } from "@kubesweep/kube/object";
-import { OUTCOMES, type Outcome } from "@kubesweep/plan/outcome";
+import { ALL_OUTCOMES, type Outcome } from "@kubesweep/plan/outcome";
 import { formatDuration } from "@kubesweep/policy/duration";
 import { isSettled, type Report, type ReportedObject, stillPlanned } from "@kubesweep/run/report";
 import type { VNode } from "preact";
@@ -37,14 +37,15 @@ export function Objects({ report }: { report: Report }): VNode {
   const reading = useQuery<Report>(path, ({ state }) => (isSettled(state) ? undefined : 1000), report.state);
   const { objects, total = 0 } = reading.data ?? {};
   const counts = { ...report.counts, planned: stillPlanned(report) };
-  const outcomes = OUTCOMES.filter((outcome) => counts[outcome] > 0 || outcome === view.outcome);
+  const countOf = (outcome: Outcome): number => counts[outcome] ?? 0;
+  const outcomes = ALL_OUTCOMES.filter((outcome) => countOf(outcome) > 0 || outcome === view.outcome);
   const tools = (
     <div class="buttons">
       <Choice
         label="Outcome"
         options={[
           { value: undefined, text: `all ${grouped(report.total)}` },
-          ...outcomes.map((value) => ({ value, text: `${value} ${grouped(counts[value])}` })),
+          ...outcomes.map((value) => ({ value, text: `${value} ${grouped(countOf(value))}` })),
         ]}
         chosen={view.outcome}
         onChoose={(outcome) => setView({ ...view, outcome, offset: 0 })}
@@ -58,7 +59,8 @@ export function Objects({ report }: { report: Report }): VNode {
       />
     </div>
   );
-  const nothing = isSettled(report.state) ? "This run found no garbage." : "Nothing found yet.";
+  const none = report.restores ? "This run restored nothing." : "This run found no garbage.";
+  const nothing = isSettled(report.state) ? none : "Nothing found yet.";
 
   return (
     <Card title="Objects" tools={tools}>
@@ -84,8 +86,10 @@ function columnsOf(report: Report, restore: (object: ReportedObject) => void): C
       {name}
     </a>
   );
+  const age = ({ createdAt }: ReportedObject): string =>
+    formatDuration(Date.parse(report.startedAt) - Date.parse(createdAt));
   const undo = (object: ReportedObject): VNode | false =>
-    object.outcome === "deleted" && (
+    (object.outcome === "deleted" || object.outcome === "cascaded") && (
       <button type="button" class="small" aria-label={`Restore ${object.name}`} onClick={() => restore(object)}>
         Restore
       </button>
@@ -93,9 +97,9 @@ function columnsOf(report: Report, restore: (object: ReportedObject) => void): C
   return [
     { title: "Namespace", cell: ({ namespace }) => namespace },
     { title: "Object", style: "prose", cell: link },
-    { title: "Age", cell: ({ createdAt }) => formatDuration(Date.parse(report.startedAt) - Date.parse(createdAt)) },
+    ...(report.restores ? [] : [{ title: "Age", cell: age }]),
     { title: "Outcome", cell: ({ outcome }) => <Badge word={outcome} /> },
-    { title: "Reason", style: "prose", cell: (object) => <Reason {...object} /> },
+    { title: report.restores ? "Note" : "Reason", style: "prose", cell: (object) => <Reason {...object} /> },
     ...(canRestore(report) ? [{ title: "Undo", style: "number" as const, cell: undo }] : []),
   ];
 }

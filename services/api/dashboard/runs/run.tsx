@@ -1,3 +1,4 @@
+import type { Outcome } from "@kubesweep/plan/outcome";
 import { formatDuration } from "@kubesweep/policy/duration";
 import { hasEnded, isSettled, type Report } from "@kubesweep/run/report";
 import type { VNode } from "preact";
@@ -9,11 +10,30 @@ import { Notice, Notices, Pending } from "../parts/notice.tsx";
 import { Page } from "../parts/page.tsx";
 import { Table } from "../parts/table.tsx";
 import { Time } from "../parts/time.tsx";
-import { runLink } from "../route.ts";
 import { useQuery } from "../use-query.ts";
 import { Actions } from "./actions.tsx";
+import { Purpose, RunLink } from "./link.tsx";
 import { Objects } from "./objects.tsx";
 import { Progress } from "./progress.tsx";
+import { State } from "./state.tsx";
+
+type Figures = [name: string, Outcome][];
+
+const OF_SWEEP: Figures = [
+  ["Planned", "planned"],
+  ["Deleted", "deleted"],
+  ["Cascaded", "cascaded"],
+  ["Already gone", "gone"],
+  ["Kept", "kept"],
+  ["Failed", "failed"],
+];
+const OF_RESTORE: Figures = [
+  ["Planned", "planned"],
+  ["Restored", "restored"],
+  ["Already there", "exists"],
+  ["Skipped", "skipped"],
+  ["Failed", "failed"],
+];
 
 export const summaryPath = (id: string): string => withQuery(runPath(id), { limit: 0 });
 
@@ -38,7 +58,10 @@ export function Run({ id }: { id: string }): VNode {
         <>
           <Summary report={report} onChange={reading.reload} />
           {report.stop && <Notice tone={report.state === "failed" ? "bad" : "warn"}>{report.stop.message}</Notice>}
-          <Notices tone="info" texts={report.notes} />
+          <Notices
+            tone={report.restores?.damaged || report.restores?.endIsLost ? "bad" : "info"}
+            texts={report.notes}
+          />
           {report.gaps.length > 0 && <Gaps {...report} />}
           {(report.state !== "failed" || report.total > 0) && <Objects report={report} />}
         </>
@@ -48,22 +71,20 @@ export function Run({ id }: { id: string }): VNode {
 }
 
 function Summary({ report, onChange }: { report: Report; onChange(): void }): VNode {
-  const { id, policy, state, cluster, server, requestedBy, startedAt, finishedAt, counts } = report;
+  const { id, restores, cluster, server, requestedBy, startedAt, finishedAt, counts } = report;
   const tookMs = finishedAt && Date.parse(finishedAt) - Date.parse(startedAt);
   return (
     <section class="card summary" aria-label="Summary">
       <header>
         <div>
           <h2>
-            {policy}{" "}
+            <Purpose report={report} />{" "}
             <span role="status">
-              <Badge word={state} />
+              <State report={report} />
             </span>
           </h2>
           <p class="muted">
-            <a class="id" href={runLink(id)}>
-              {id}
-            </a>
+            <RunLink id={id} />
             {cluster && <span title={server}> on {cluster}</span>}, started <Time at={startedAt} /> for {requestedBy}
             {tookMs ? `, took ${tookMs < 1000 ? `${tookMs}ms` : formatDuration(tookMs)}` : ""}
           </p>
@@ -72,12 +93,9 @@ function Summary({ report, onChange }: { report: Report; onChange(): void }): VN
       </header>
       <Progress report={report} />
       <dl class="figures">
-        <Figure name="Planned" value={grouped(counts.planned)} />
-        <Figure name="Deleted" value={grouped(counts.deleted)} />
-        <Figure name="Cascaded" value={grouped(counts.cascaded)} />
-        <Figure name="Already gone" value={grouped(counts.gone)} />
-        <Figure name="Kept" value={grouped(counts.kept)} />
-        <Figure name="Failed" value={grouped(counts.failed)} />
+        {(restores ? OF_RESTORE : OF_SWEEP).map(([name, outcome]) => (
+          <Figure key={name} name={name} value={grouped(counts[outcome] ?? 0)} />
+        ))}
       </dl>
     </section>
   );
