@@ -135,3 +135,24 @@ test("--backup-days sets the age at which a later run drops a backup", async ({ 
 
   expect(runs.map(({ id }) => existsSync(backupFile(home, id)))).toEqual([false, true]);
 });
+
+test("a run without --backup-days leaves a backup that was saved for longer", async ({
+  namespace,
+  place,
+  home,
+  sweep,
+}) => {
+  const ids: string[] = [];
+  const collect = async (...flags: string[]) => {
+    await namespace.createMany(bulky(uniqueName("old"), 1));
+    ids.push(await sweep(["--kinds", "cm", ...flags], place.cli));
+  };
+  await collect("--backup-days", "30");
+  await collect("--backup-days", "30");
+  await collect();
+  for (const [index, days] of [31, 29, 8].entries()) await place.age(ids[index], days);
+
+  await collect();
+
+  expect(ids.map((id) => existsSync(backupFile(home, id)))).toEqual([false, true, false, true]);
+});

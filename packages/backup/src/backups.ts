@@ -32,6 +32,8 @@ export interface Found {
 export class Backups {
   readonly #options: BackupOptions;
   readonly #room: Room;
+  /** By run id, for backups that are past the default age. */
+  readonly #ownDays = new Map<string, number>();
   #key: BackupKey | undefined;
 
   constructor(options: BackupOptions) {
@@ -45,22 +47,18 @@ export class Backups {
 
   /** `holder` is the tenant or the policy whose share of the room it takes. */
   async save(runId: string, holder: string, content: Omit<ObjectsChunk, "savedAt">): Promise<void> {
-    const sealed = await seal({ ...content, savedAt: Date.now() }, await this.#loadKey(), runId);
+    const sealed = await this.#seal(runId, content);
     await this.#room.admit(holder, sealed.length);
     await this.#append(runId, holder, sealed);
   }
 
-  /**
-   * Ends the backup of a run that has deleted, and only now lets older ones give way to it. Returns how many did.
-   * `recordBytes` is what the run's record takes of the same room.
-   */
-  async close(runId: string, holder: string, end: Omit<EndChunk, "savedAt">, recordBytes: number): Promise<number> {
-    await this.#append(
-      runId,
-      holder,
-      await seal({ ...end, savedAt: Date.now() }, await this.#loadKey(), runId),
-      recordBytes,
-    );
+  /** Ends the backup of a run that has deleted. `recordBytes` is what the run's record takes of the same room. */
+  async close(runId: string, holder: string, end: Omit<EndChunk, "savedAt">, recordBytes: number): Promise<void> {
+    await this.#append(runId, holder, await this.#seal(runId, end), recordBytes);
+  }
+
+  /** Older backups give way only to one that is closed. Returns how many did. */
+  async makeRoomFor(runId: string, holder: string): Promise<number> {
     await this.expire();
     const evicted = await this.#room.toEvictFor(runId, holder);
     for (const backup of evicted) await this.#drop(backup, "evicted");
@@ -76,7 +74,7 @@ export class Backups {
     const { ledger, days = DEFAULT_BACKUP_DAYS } = this.#options;
     const expired: StoredBackup[] = [];
     for await (const backup of ledger.olderThan(Date.now() - days * DAY_MS)) expired.push(backup);
-    for (const backup of expired) await this.#drop(backup, "expired");
+    for (const backup of expired) if (!(await this.#isKeptLonger(backup))) await this.#drop(backup, "expired");
     await ledger.note?.();
   }
 
@@ -123,6 +121,29 @@ export class Backups {
   /** What is on the shelf, newest first. */
   async shelved(): Promise<StoredBackup[]> {
     return ((await this.#options.shelf?.list()) ?? []).sort((a, b) => b.savedAt - a.savedAt);
+  }
+
+  async #seal(runId: string, content: object): Promise<Buffer> {
+    return seal({ ...content, savedAt: Date.now(), days: this.#options.days }, await this.#loadKey(), runId);
+  }
+
+  /** Leaving out `--backup-days` shortens no backup's life. In a store, one that this key can't open is someone else's. */
+  async #isKeptLonger({ runId, savedAt }: StoredBackup): Promise<boolean> {
+    if (this.#options.days !== undefined) return false;
+    const days = this.#ownDays.get(runId) ?? (await this.#daysOf(runId));
+    const isKept = Date.now() - savedAt < days * DAY_MS;
+    if (isKept) this.#ownDays.set(runId, days);
+    else this.#ownDays.delete(runId);
+    return isKept;
+  }
+
+  async #daysOf(runId: string): Promise<number> {
+    for await (const { sealed } of this.#options.vault.chunks(runId)) {
+      const foreign = { days: this.keepsRecords ? Number.POSITIVE_INFINITY : 0 };
+      const chunk = await unseal<Chunk>(sealed, await this.#loadKey(), runId).catch(() => foreign);
+      if (chunk) return chunk.days ?? 0;
+    }
+    return 0;
   }
 
   async #append(runId: string, holder: string, sealed: Buffer, moreBytes = 0): Promise<void> {

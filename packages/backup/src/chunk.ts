@@ -12,6 +12,8 @@ export interface SavedObject {
 export interface ChunkHead {
   run: { cluster?: { name: string; server: string }; as?: string; requestedBy: string; policy: string };
   savedAt: number;
+  /** The `--backup-days` that it was saved under, if that was given. */
+  days?: number;
 }
 
 export interface ObjectsChunk extends ChunkHead {

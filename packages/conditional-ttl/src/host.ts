@@ -11,6 +11,7 @@ export interface ReconcileHost {
   /** Origins, or patterns of them, beside in-cluster Services. */
   allowedSinks: string[];
   store: RunStore;
+  backups: { has(runId: string): Promise<boolean> };
   startRun(request: RunRequest): Promise<void>;
   /** What forbids deleting right now. */
   halt(): Promise<Halt | undefined>;

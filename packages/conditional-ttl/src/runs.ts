@@ -48,10 +48,11 @@ export async function runAgain(
   const wait = (last?.finishedAt ?? 0) + pause - Date.now();
   if (wait > 0) return wait;
   // From the run before it, so that doing this twice starts one run.
-  const id = createHash("sha256")
-    .update(`${cttl.metadata.uid}/${request.policy.name}/${last?.id}`)
-    .digest("hex")
-    .slice(0, 12);
+  const idAfter = (earlier?: string): string =>
+    createHash("sha256").update(`${cttl.metadata.uid}/${request.policy.name}/${earlier}`).digest("hex").slice(0, 12);
+  let id = idAfter(last?.id);
+  // A backup that has outlived its record keeps its id.
+  while (!(await host.store.get(id)) && (await host.backups.has(id))) id = idAfter(id);
   await host.startRun({ ...request, id });
   return POLL_MS;
 }

@@ -56,6 +56,8 @@ export interface Entry extends Node, Fate {
 
   /** It had gone by itself when it was to be saved. */
   wasAbsent?: boolean;
+  /** A worker had it in hand and recorded nothing, so it may be gone though it is still planned. */
+  wasTried?: boolean;
 
   /** Of one that is cascaded: the planned object that takes it, and the UIDs of others that must go too. */
   with?: ObjectRef;

@@ -29,3 +29,20 @@ test("a backup and a run record of format 1 open whole", async ({ cluster, kubes
     metadata: { ownerReferences: [{ uid: cart.metadata.uid }], managedFields: [{ manager: "deployer" }] },
   });
 });
+
+test("a backup and a run record of format 2 open whole", async ({ cluster, kubesweep, home }) => {
+  await cp(new URL("../../formats/2", import.meta.url), dirname(backupFolder(home)), { recursive: true });
+  const namespace = await cluster.createNamespace({ name: "format-2" });
+
+  const report = await json(kubesweep, ["runs", "0227b4a1b952"]);
+  const restoration = await json(kubesweep, ["restore", report.id, "--yes", "--context", "testbed"], { env });
+
+  expect(outcomesOf(report)).toEqual({ "ConfigMap/cart": "deleted", "Secret/login": "cascaded" });
+  expect(outcomesOf(restoration)).toEqual({ "ConfigMap/cart": "restored", "Secret/login": "restored" });
+  const cart = await namespace.get("ConfigMap", "cart");
+  expect(cart.data).toMatchObject({ greeting: "grüß dich" });
+  expect(await namespace.get("Secret", "login")).toMatchObject({
+    data: { password: btoa("correct-horse") },
+    metadata: { ownerReferences: [{ uid: cart.metadata.uid }] },
+  });
+});

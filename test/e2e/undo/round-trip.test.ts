@@ -199,10 +199,13 @@ test("restores a CRD before its objects, and a Namespace before its contents", a
   await expect.poll(() => cluster.get("Namespace", name), { timeout: 60_000 }).toBeUndefined();
   await expect.poll(() => cluster.get("CustomResourceDefinition", crd.metadata.name)).toBeUndefined();
 
-  const alone = await json(kubesweep, ["restore", id, "widgets/one", "--dry-run"], { code: 1 });
-  expect(alone.objects).toMatchObject([{ outcome: "failed", message: expect.stringContaining("its CRD first") }]);
-  const plan = await json(kubesweep, ["restore", id, "--dry-run"]);
-  expect(outcomesOf(plan)).toMatchObject({ "Widget/one": "planned" });
+  const plannedFor = async (object: string) =>
+    Object.keys(outcomesOf(await json(kubesweep, ["restore", id, object, "--dry-run"]))).sort();
+  expect(await plannedFor("widgets/one")).toEqual([
+    `CustomResourceDefinition/${crd.metadata.name}`,
+    `Namespace/${name}`,
+    "Widget/one",
+  ]);
   expect((await json(kubesweep, ["restore", id, "--yes"])).counts.restored).toBe(4);
 
   expect((await preview.get(`${widget.apiVersion}/Widget`, "one")).spec).toEqual({ size: 3 });

@@ -28,9 +28,11 @@ const SILENT_WHEN_DEAD_MS = 60_000;
 export class History {
   readonly #folder: string;
   readonly #backupDays: number;
+  readonly #hasBackup: (id: string) => Promise<boolean>;
   readonly #heartbeats = new Map<string, NodeJS.Timeout>();
 
-  constructor(folder: string, backupDays: number) {
+  constructor(folder: string, backupDays: number, hasBackup: (id: string) => Promise<boolean>) {
+    this.#hasBackup = hasBackup;
     this.#backupDays = backupDays;
     this.#folder = folder;
   }
@@ -100,8 +102,8 @@ export class History {
     const outlived = runs.filter(
       ({ hasBackup, requestedAt, finishedAt = requestedAt }) => hasBackup && finishedAt < oldest,
     );
-    for (const { id } of [...outlived, ...surplusRuns(runs.filter(({ hasBackup }) => !hasBackup))])
-      await this.remove(id);
+    for (const { id } of outlived) if (!(await this.#hasBackup(id))) await this.remove(id);
+    for (const { id } of surplusRuns(runs.filter(({ hasBackup }) => !hasBackup))) await this.remove(id);
   }
 
   async #load<T>(id: string, name: string): Promise<T | undefined> {

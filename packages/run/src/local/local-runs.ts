@@ -50,7 +50,7 @@ export class LocalRuns extends StoredRuns {
   }
 
   static async open(options: LocalOptions): Promise<LocalRuns> {
-    const { clusters, ownNamespace, backupStore, backupDir, backupDays: days = DEFAULT_BACKUP_DAYS } = options;
+    const { clusters, ownNamespace, backupStore, backupDir, backupDays: days } = options;
     if (backupStore !== undefined && backupDir !== undefined)
       throw new InputError("Give only one of --backup-store and --backup-dir.");
     const shelf = backupStore === undefined ? undefined : await openStore(backupStore);
@@ -65,7 +65,10 @@ export class LocalRuns extends StoredRuns {
       underWay: async () => new Set((await store.list()).flatMap(({ id, state }) => (hasEnded(state) ? [] : id))),
       onDropped: async ({ runId }, why) => (why === "expired" ? store.remove(runId) : undefined),
     });
-    const store: LocalStore = new LocalStore(new History(join(stateFolder(), "runs"), days), new Archive(backups));
+    const store: LocalStore = new LocalStore(
+      new History(join(stateFolder(), "runs"), days ?? DEFAULT_BACKUP_DAYS, (id) => backups.has(id)),
+      new Archive(backups),
+    );
     return new LocalRuns(options, { store, clusters, backups, ownNamespace }, shelf);
   }
 

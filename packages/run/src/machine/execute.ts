@@ -5,6 +5,7 @@ import { type Host, haltOf } from "../host.ts";
 import { StopError, stopFor } from "../model/errors.ts";
 import type { Run, Stage, Task, Work } from "../model/run.ts";
 import { closeRun } from "../record/close.ts";
+import { noteAsTried } from "../record/went.ts";
 import { restoreBatch } from "../restore/batch.ts";
 import { ChunkCache } from "../restore/chunks.ts";
 import { planRestore } from "../restore/plan.ts";
@@ -56,6 +57,8 @@ export class Executor {
     const begun = await store.begin(task);
     const run = begun && (await store.get(task.runId));
     if (!run) return [];
+
+    if (begun.work.stage === "sweep" && begun.attempt > 1) await noteAsTried(store, task, begun.work.uids);
 
     const watchdog = new Watchdog(this.#host, task, draining);
     try {

@@ -30,7 +30,9 @@ export class Reporter {
     const counts = await this.#store.counts(run.id);
     const report = summarise(run, counts);
     const isOnlyPlan = run.state === "done" && isUntouched(counts);
-    if (report.backedUp && hasEnded(run.state) && !isOnlyPlan) report.backedUp = await this.#hasBackup(run.id);
+    if (report.backedUp && hasEnded(run.state) && !isOnlyPlan)
+      // A backup store that has gone away must not cost anyone the report of what went.
+      report.backedUp = await this.#hasBackup(run.id).catch(() => run.hasBackup === true);
     if (limit === 0 && !search && !outcome) return report;
     const needle = search?.toLowerCase();
     const matches = (await this.#objects(run, counts)).filter(

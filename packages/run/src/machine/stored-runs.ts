@@ -68,7 +68,7 @@ export abstract class StoredRuns implements Runs {
   }
 
   async list({ policy, limit = RUNS_LISTED }: { policy?: string; limit?: number } = {}): Promise<Report[]> {
-    const runs = await this.store.list({ policy, limit });
+    const runs = (await this.store.list({ policy, limit })).filter(({ restores }) => !restores?.dryRun);
     return Promise.all(runs.map((run) => this.#reporter.report(run, { limit: 0 })));
   }
 

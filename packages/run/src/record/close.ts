@@ -23,6 +23,11 @@ export async function closeRun({ store, backups }: Host, run: Run): Promise<stri
     store
       .counts(id)
       .then((counts) => new Archive(backups).put({ run: { ...run, isUnclosed: undefined }, counts }, entries));
-  const [evicted] = await Promise.all([closing, shelving]);
-  return evicted > 0 ? [`To make room, ${plural(evicted, "backup")} of over a day's age gave way to this run's.`] : [];
+  await Promise.all([closing, shelving]);
+  if (!hasBackup) return [];
+  return backups.makeRoomFor(id, holderOf(run)).then(
+    (evicted) =>
+      evicted > 0 ? [`To make room, ${plural(evicted, "backup")} of over a day's age gave way to this run's.`] : [],
+    (error: Error) => [`Old backups could not be removed: ${error.message}`],
+  );
 }

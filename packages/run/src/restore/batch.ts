@@ -68,6 +68,6 @@ async function link(saved: Saved, relink: Relink): Promise<RestoreEntry> {
   const [live, owners] = await Promise.all([liveTwin(saved), relink(object, entry.savedOwners)]);
   const notes = entry.message.split("; ").filter((note) => note !== UNLINKED);
   if (owners.length === 0) notes.push("its owner did not come back, so it has none until you restore it again");
-  else if (live) notes.push(...(await finish(saved, live, owners)));
+  else notes.push(...(live ? await finish(saved, live, owners) : ["it could not be read again, so it has no owner"]));
   return { ...entry, awaitsOwners: false, message: notes.join("; ") };
 }

@@ -2,11 +2,12 @@ import type { Went } from "@kubesweep/backup";
 import { isClaim, isNamespace, isVolume, type Node, type ObjectRef, type Owner } from "@kubesweep/graph";
 import type { Catalog } from "@kubesweep/kube";
 import { InputError } from "@kubesweep/policy";
+import { containersOfAll, withCascades } from "./company.ts";
 import type { RestoreEntry } from "./entry.ts";
 import { type Inventory, type Item, objectMatcher, parseObjectName } from "./inventory.ts";
 import { wavesOf } from "./order.ts";
 
-/** The entries of a restore: what went and is saved, or else what is named. Without `went`, all that is saved is offered. */
+/** The entries of a restore: what went and is saved, or else what is named, with what went with it. Without `went`, all that is saved is offered. */
 export function chooseEntries(
   id: string,
   { items }: Inventory,
@@ -28,8 +29,13 @@ export function chooseEntries(
 
   const wentUids = went && new Set(went.map(([, , , , uid]) => uid));
   const isNamed = (object: ObjectRef): boolean => matchers.some((matches) => matches(object));
-  const offered = all.filter((item) => (names.length > 0 ? isNamed(item) : (wentUids?.has(item.uid) ?? true)));
-  const skipped = names.length > 0 ? new Map<string, string>() : onlyByName(offered, items, wentUids);
+  const named = all.filter(isNamed);
+  // A run's record has no cascades of a delete that may not have happened.
+  const roots = names.length > 0 ? named : all.filter(({ uid }) => wentUids?.has(uid) && !certain.has(uid));
+  const wanted = withCascades(roots, items);
+  for (const uid of containersOfAll(named, items)) if (wentUids?.has(uid) ?? true) wanted.add(uid);
+  const offered = all.filter(({ uid }) => wanted.has(uid) || (names.length === 0 && (wentUids?.has(uid) ?? true)));
+  const skipped = onlyByName(offered, items, wentUids, new Set(named.map(({ uid }) => uid)));
   const chosen = new Map(offered.filter(({ uid }) => !skipped.has(uid)).map((item) => [item.uid, item]));
   const plannedEntry = planner(chosen, items, certain);
   return [
@@ -66,16 +72,22 @@ function entryOf(
 }
 
 /** By UID: why an object would come back wrong. */
-function onlyByName(offered: Item[], items: Map<string, Item>, went: Set<string> | undefined): Map<string, string> {
+function onlyByName(
+  offered: Item[],
+  items: Map<string, Item>,
+  went: Set<string> | undefined,
+  named: Set<string>,
+): Map<string, string> {
   const skipped = new Map<string, string>();
-  for (const item of offered) {
+  const unnamed = offered.filter(({ uid }) => !named.has(uid));
+  for (const item of unnamed) {
     if (item.isFinished) skipped.set(item.uid, "it had finished, and would run again");
     else if (item.cascaded && isVolume(item)) skipped.set(item.uid, "its disk went with its claim");
   }
   // A pod that its controller makes again gets a new claim too.
   const staysAway = ({ uid, kind }: Owner): boolean =>
     skipped.has(uid) || (kind === "Pod" && went?.has(uid) === true && !items.has(uid));
-  const owned = offered.filter(({ cascaded, owners }) => cascaded && owners);
+  const owned = unnamed.filter(({ cascaded, owners }) => cascaded && owners);
   for (let size = -1; size !== skipped.size; ) {
     size = skipped.size;
     for (const { uid, owners = [] } of owned) {

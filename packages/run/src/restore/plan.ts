@@ -1,5 +1,6 @@
 import { BackupError, type Chunk } from "@kubesweep/backup";
 import { type Cluster, KubeconfigError, loadCatalog } from "@kubesweep/kube";
+import type { Entry } from "@kubesweep/plan";
 import { InputError, plural } from "@kubesweep/policy";
 import type { Host } from "../host.ts";
 import { RunStateError, UnknownRunError } from "../model/errors.ts";
@@ -39,11 +40,15 @@ export async function planRestore(
   await store.putEntries(task, entries);
 
   const { damaged, isOfFormat1 } = inventory;
-  const endIsLost = !went && (!isOfFormat1 || damaged > 0);
+  // Nothing went before all was saved, so a run that never said what went can still show that its backup is short.
+  const isUnsaved = ({ outcome, uid }: Entry): boolean => outcome === "planned" && !inventory.items.has(uid);
+  const isCutShort =
+    Boolean(record?.saved) && !inventory.went && record?.state !== "done" && recorded?.some(isUnsaved) === true;
+  const endIsLost = isCutShort || (!went && (!isOfFormat1 || damaged > 0));
   const notes = [
     damaged > 0 && `The backup is damaged in ${plural(damaged, "part")}.`,
     endIsLost &&
-      "The run has no record and the end of the backup is lost, so it may lack objects that the run deleted.",
+      "No record says all that went, and the end of the backup is lost, so it may lack objects that the run deleted.",
     !went && "Nothing says what the run deleted, so all that it saved and is absent is offered.",
   ].filter((note) => note !== false);
   const planned = entries.filter(({ outcome }) => outcome === "planned").length;

@@ -76,7 +76,9 @@ export async function recreate(saved: Saved, owners: OwnerReference[]): Promise<
     if (isGoing && (isDryRun || Date.now() >= waitsUntil)) return TERMINATING;
     if (isGoing) await sleep(POLL_MS, undefined, { signal });
     else if (live && isUnfinished(live, saved))
-      return isDryRun ? { outcome: "planned", message: "an earlier restore is unfinished" } : success(live);
+      return isDryRun
+        ? { outcome: "planned", message: "it is back already, without its owner or field managers" }
+        : success(live);
     else if (live && profile.isAutomatic?.(live))
       return success(isDryRun ? live : await patchObject(cluster, resource, live.metadata, draft));
     else if (live || created.status?.reason === "AlreadyExists") return EXISTS;
@@ -160,10 +162,11 @@ async function caveats(saved: Saved, draft: Body): Promise<string[]> {
   if (profileOf(resource).runsAgain || (object.status && wholeNodeOf(object).isFinished)) return ["it runs again"];
   const name = isClaim(resource) && entry.volume !== "restored" ? draft.spec?.volumeName : undefined;
   if (!name) return [];
-  const { object: volume, gap } = entry.volume
-    ? {}
-    : await readByName(saved, { group: "", kind: "PersistentVolume", name });
-  if (gap || (volume && !volume.metadata.deletionTimestamp)) return [];
+  const question = { group: "", kind: "PersistentVolume", name, readsBody: true };
+  const { object: volume, gap } = await readByName(saved, question);
+  const isDoomed =
+    entry.volume === "gone" && (volume as Body | undefined)?.spec?.persistentVolumeReclaimPolicy !== "Retain";
+  if (!isDoomed && (gap || (volume && !volume.metadata.deletionTimestamp))) return [];
   unbind(draft);
   return [
     `its volume is gone, with its data (${gibText(wholeNodeOf(object).storageBytes ?? 0)}), so it comes back unbound`,
