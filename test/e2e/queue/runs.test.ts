@@ -75,7 +75,7 @@ test("every delete is a log line, and jobs carry identities only", async ({
   expect(entries.join() + worker.process.stdout).not.toMatch(/a-body|a-label/);
 });
 
-test("a policy keeps 20 runs, and every key in Redis expires or is capped", async ({
+test("a policy keeps 20 previews, and every key in Redis expires, is capped or goes with a backup", async ({
   garbage,
   installation,
   redis,
@@ -83,16 +83,16 @@ test("a policy keeps 20 runs, and every key in Redis expires or is capped", asyn
   await Promise.all([garbage.seed(3), installation.startWorker()]);
   const finish = async (action: string) =>
     installation.reportWhen(await installation.submit(garbage.policy({ action })), "done");
-  const earlier = await Promise.all(Array.from({ length: 55 }, () => finish("report")));
-  for (const { id } of earlier) await age(redis, id, "finishedAt", 60_000);
-  await finish("delete");
+  await Promise.all(Array.from({ length: 55 }, () => finish("report")));
+  const { id } = await finish("delete");
 
-  await expect.poll(async () => (await installation.service.api("GET", "/runs")).body).toHaveLength(20);
-  await expect.poll(() => redis.client.keys(`${PREFIX}:entries:*`)).toHaveLength(20);
+  await expect.poll(async () => (await installation.service.api("GET", "/runs")).body).toHaveLength(21);
+  await expect.poll(() => redis.client.keys(`${PREFIX}:entries:*`)).toHaveLength(21);
   const lasting = [];
   for (const key of await redis.client.keys("*")) if ((await redis.client.pttl(key)) === -1) lasting.push(key);
   const ofQueues = /^\{kubesweep\}:(discovery|mark|sweep|lifecycle):/;
-  expect(lasting.filter((key) => !ofQueues.test(key))).toEqual([`${PREFIX}:paused`]);
+  const ofBackups = new RegExp(`:(${id}$|backups?-|runs$|runs-of:)`);
+  expect(lasting.filter((key) => !ofQueues.test(key) && !ofBackups.test(key))).toEqual([`${PREFIX}:paused`]);
   await expect.poll(() => redis.client.keys(`${PREFIX}:discovery:*-*-*`)).toHaveLength(100);
   expect(await redis.client.xlen(`${PREFIX}:discovery:events`)).toBeLessThan(300);
 });

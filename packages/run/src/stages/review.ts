@@ -9,6 +9,9 @@ import { decidedBy } from "./decided.ts";
 import { announce, markResults, type StageContext } from "./stage.ts";
 import { warn } from "./warn.ts";
 
+/** A server lists the rest of a selector's snapshot more slowly than the whole kind, so that pays only beside many. */
+const WORTH_LEAVING_OUT = 1000;
+
 export type Reviewed = Pick<RunStatus, "gaps" | "notes" | "nextDue" | "decided" | "blockedKinds"> & {
   planned: number;
   limit?: Limit;
@@ -27,8 +30,10 @@ export async function review(context: StageContext): Promise<Reviewed> {
   // The first round's discovery may have just asked for the kinds.
   const kindsNotBefore = run.round === 0 ? run.requestedAt : notBefore;
   const whole = scope.lists.flatMap((list, index) => {
-    const resourceVersion = results[index]?.knownAt;
-    return resourceVersion ? { ...list, resourceVersion } : [];
+    const { knownAt: resourceVersion, listed = 0 } = results[index] ?? {};
+    return resourceVersion && (list.selector === undefined || listed >= WORTH_LEAVING_OUT)
+      ? { ...list, resourceVersion }
+      : [];
   });
   const listed = run.round === 0 && run.markedFrom ? { lists: whole, startedAt: run.markedFrom } : undefined;
   const [decision, notes] = await Promise.all([
