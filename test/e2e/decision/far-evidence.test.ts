@@ -70,6 +70,8 @@ test("a marked dependent that gets the selector's label between two lists still 
 }) => {
   const owner = await namespace.create(configMap("owner", OLD));
   await namespace.create(configMap("marked", KEEP, ownedBy(owner)));
+  // Beside this many candidates, the second list is of only what the first lacks.
+  await namespace.createMany(Array.from({ length: 1000 }, (_, index) => configMap(`old-${index}`, OLD)));
   const relabelled = proxy.intercept(
     ({ path, query }) => path.endsWith("/configmaps") && query.labelSelector !== "app=old",
     () => namespace.patch("ConfigMap", "marked", { metadata: { labels: OLD } }),
@@ -78,7 +80,8 @@ test("a marked dependent that gets the selector's label between two lists still 
   const { outcomes } = await runner.sweep(["select", "-l", "app=old", "--yes"]);
 
   expect(relabelled.hits).toBeGreaterThan(0);
-  expect(outcomes).toEqual({ "ConfigMap/owner": "kept: holds-kept" });
+  expect(outcomes).toMatchObject({ "ConfigMap/owner": "kept: holds-kept", "ConfigMap/old-0": "deleted" });
+  expect(await namespace.names("ConfigMap", "app=old")).toEqual(["marked", "owner"]);
 });
 
 test("a child that is released while the plan waits is not reported as cascaded", async ({ runner, namespace }) => {
