@@ -34,7 +34,7 @@ test("what went with an owner comes back, though the owner's delete was answered
   await namespace.create(secret("owned", {}, { metadata: { ownerReferences: [ownerReference(owner)] } }));
   proxy.intercept({ method: "DELETE" }, async ({ respond }) => {
     if (await namespace.get("ConfigMap", "owner")) await namespace.delete("ConfigMap", "owner");
-    respond(422, { kind: "Status", code: 422, message: "the answer was garbled" });
+    respond(500);
   });
   const report = await place.collect("old");
   expect(outcomesOf(report)).toEqual({ "ConfigMap/owner": "failed" });
@@ -50,7 +50,8 @@ test("the undo that explain prints for an owner brings back what went with it", 
   kubesweep,
   sweep,
 }) => {
-  const [owner] = await namespace.createMany([configMap("owner", OLD), configMap("other", OLD)]);
+  const owner = await namespace.create(configMap("owner", OLD));
+  await namespace.create(configMap("other", OLD));
   await namespace.create(secret("owned", {}, { metadata: { ownerReferences: [ownerReference(owner)] } }));
   await sweep(["--kinds", "cm"]);
   const { deletion } = await json(kubesweep, ["explain", "cm/owner", "-n", namespace.name]);

@@ -1,3 +1,4 @@
+export type { Counts } from "@kubesweep/plan";
 export { explain } from "./explain/explain.ts";
 export { type Explained, forecast } from "./explain/forecast.ts";
 export { namespacesOf } from "./explain/policies.ts";

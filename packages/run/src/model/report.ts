@@ -21,7 +21,6 @@ export const STOP_REASONS = [
   "error",
 ] as const;
 
-export type { Counts };
 export type RunState = (typeof RUN_STATES)[number];
 
 export interface ReportedObject extends ObjectRef {

@@ -1,4 +1,4 @@
-import type { Counts } from "@kubesweep/run/report";
+import type { Counts } from "@kubesweep/plan/outcome";
 import { counted, grouped } from "../numbers.ts";
 
 /** A run's counts in a few words. */
