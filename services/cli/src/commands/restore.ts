@@ -1,3 +1,4 @@
+import { setFlagsFromString } from "node:v8";
 import { plural } from "@kubesweep/policy";
 import { errorOf, follow, type Report, type RestoreOptions, type Runs, restorationOf } from "@kubesweep/run";
 import { confirm } from "../consent.ts";
@@ -13,6 +14,8 @@ import { onlyContext, openSession } from "../session.ts";
 import { interruption } from "../signals.ts";
 
 export async function restore(id: string, objects: string[], flags: RunFlags): Promise<void> {
+  // On a large machine V8 lets the heap grow to four times what is live. A restore waits on the server, so twice is enough.
+  setFlagsFromString("--heap-growing-percent=100");
   const { runs } = await openSession(flags);
   const options = { objects, context: onlyContext(flags), requestedBy: whoAmI() };
   const plan = flags.yes && !flags.dryRun ? undefined : await runs.restore(id, { ...options, dryRun: true });
