@@ -15,7 +15,7 @@ export * from "./model/formats.ts";
 export { groundsOf } from "./model/grounds.ts";
 export { onBehalfOf, requestOf, tenantOf } from "./model/origin.ts";
 export * from "./model/report.ts";
-export { restorationOf } from "./model/restoration.ts";
+export { restorationOf, wasRefused } from "./model/restoration.ts";
 export * from "./model/retention.ts";
 export { overrules, type Run, type RunRequest, type Stage, type Step, type Task, type Work } from "./model/run.ts";
 export * from "./model/runs.ts";

@@ -3,7 +3,7 @@ import { contextsOf, InputError, type Policy, type PolicyInput, parsePolicy } fr
 import type { Explanation, Question, Restoration, RestoreOptions } from "../model/answers.ts";
 import { errorOf, RunStateError } from "../model/errors.ts";
 import { isSettled, type Report } from "../model/report.ts";
-import { restorationOf } from "../model/restoration.ts";
+import { restorationOf, wasRefused } from "../model/restoration.ts";
 import type { Task } from "../model/run.ts";
 import { follow, type ReportQuery, type Runs, type Submission, type SubmitOptions } from "../model/runs.ts";
 import type { RunStore } from "../model/store.ts";
@@ -94,8 +94,7 @@ export abstract class StoredRuns implements Runs {
     await follow(this, started.id);
     const report = await this.get(started.id);
     // Neither changed anything, and what was asked is answered here.
-    const wasRefused = report.state === "failed" && report.total === 0;
-    if (options.dryRun || wasRefused) await this.store.remove(started.id);
+    if (options.dryRun || wasRefused(report)) await this.store.remove(started.id);
     if (report.stop) throw errorOf(report.stop);
     return restorationOf(report);
   }

@@ -12,3 +12,8 @@ export function restorationOf({ id, restores, cluster, server = "", objects, not
   const { damaged = 0, endIsLost = false } = restores ?? {};
   return { id: restores?.id ?? "", runId: id, cluster, server, counts, objects: restored, damaged, endIsLost, notes };
 }
+
+/** The restore failed before it had a plan, so it is an error and not a report. */
+export function wasRefused({ state, total }: Report): boolean {
+  return state === "failed" && total === 0;
+}

@@ -1,3 +1,4 @@
+import { DAY_MS } from "@kubesweep/backup";
 import { hasEnded } from "./report.ts";
 import type { Run } from "./run.ts";
 
@@ -7,7 +8,7 @@ import type { Run } from "./run.ts";
 export const RUNS_KEPT_PER_POLICY = 20;
 /** For all the runs that changed nothing, whatever their policy. */
 export const IDLE_RUNS_BYTES = 64 * 2 ** 20;
-export const RETENTION_MS = 7 * 24 * 3_600_000;
+export const RETENTION_MS = 7 * DAY_MS;
 /** However many runs end at once, whoever waits for one has this long to fetch its report. */
 export const COLLECT_WITHIN_MS = 10_000;
 

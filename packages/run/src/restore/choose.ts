@@ -2,7 +2,7 @@ import type { Went } from "@kubesweep/backup";
 import { isClaim, isNamespace, isVolume, type Node, type ObjectRef, type Owner } from "@kubesweep/graph";
 import type { Catalog } from "@kubesweep/kube";
 import { InputError } from "@kubesweep/policy";
-import { containersOfAll, withCascades } from "./company.ts";
+import { containersOfAll, uidsThatWentWith } from "./company.ts";
 import type { RestoreEntry } from "./entry.ts";
 import { type Inventory, type Item, objectMatcher, parseObjectName } from "./inventory.ts";
 import { wavesOf } from "./order.ts";
@@ -32,7 +32,7 @@ export function chooseEntries(
   const named = all.filter(isNamed);
   // A run's record has no cascades of a delete that may not have happened.
   const roots = names.length > 0 ? named : all.filter(({ uid }) => wentUids?.has(uid) && !certain.has(uid));
-  const wanted = withCascades(roots, items);
+  const wanted = uidsThatWentWith(roots, items);
   for (const uid of containersOfAll(named, items)) if (wentUids?.has(uid) ?? true) wanted.add(uid);
   const offered = all.filter(({ uid }) => wanted.has(uid) || (names.length === 0 && (wentUids?.has(uid) ?? true)));
   const skipped = onlyByName(offered, items, wentUids, new Set(named.map(({ uid }) => uid)));

@@ -12,7 +12,7 @@ function containersIn(items: Map<string, Item>): (item: Item) => Item[] {
 }
 
 /** The UIDs of these items, and of the saved items that went with them. */
-export function withCascades(roots: Item[], items: Map<string, Item>): Set<string> {
+export function uidsThatWentWith(roots: Item[], items: Map<string, Item>): Set<string> {
   const containersOf = containersIn(items);
   const taken = new Map<string, string[]>();
   for (const item of items.values()) {

@@ -1,8 +1,9 @@
+import { DAY_MS } from "@kubesweep/backup";
 import { type Body, KEEP_UNTIL, profileOf, refOf } from "@kubesweep/graph";
 import type { KubeObject, OwnerReference } from "@kubesweep/kube";
 import { timestamp } from "@kubesweep/policy";
 
-const GRACE_MS = 24 * 3_600_000;
+const GRACE_MS = DAY_MS;
 /** The API server's limit on all the keys and values of an object's annotations. */
 const ANNOTATION_BYTES = 256 * 1024;
 

@@ -1,6 +1,14 @@
 import { setFlagsFromString } from "node:v8";
 import { plural } from "@kubesweep/policy";
-import { errorOf, follow, type Report, type RestoreOptions, type Runs, restorationOf } from "@kubesweep/run";
+import {
+  errorOf,
+  follow,
+  type Report,
+  type RestoreOptions,
+  type Runs,
+  restorationOf,
+  wasRefused,
+} from "@kubesweep/run";
 import { confirm } from "../consent.ts";
 import { EXIT } from "../exit-codes.ts";
 import type { RunFlags } from "../flags.ts";
@@ -41,13 +49,13 @@ export async function restore(id: string, objects: string[], flags: RunFlags): P
   else if (report?.stop || failed > 0 || result.damaged > 0 || result.endIsLost) process.exitCode = EXIT.failed;
 }
 
-/** Ctrl-C cancels it. A restore that was refused before it had a plan is an error, not a report. */
+/** Ctrl-C cancels it. */
 async function seeThrough(runs: Runs, id: string, options: RestoreOptions): Promise<Report> {
   const signal = interruption();
   const screen = new Screen();
   const started = await runs.startRestore(id, options);
   await follow(runs, started.id, { signal, onProgress: (report) => screen.showProgress(report) });
   const report = await runs.get(started.id);
-  if (report.stop && report.state === "failed" && report.total === 0) throw errorOf(report.stop);
+  if (report.stop && wasRefused(report)) throw errorOf(report.stop);
   return report;
 }
